@@ -1,0 +1,1 @@
+"""Reading a table, describing its columns, and binning them."""

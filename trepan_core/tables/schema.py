@@ -1,0 +1,131 @@
+"""What each column of a table holds. A tree keeps its schema, so it needs no data to read a row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.errors import TableError
+
+Category = str | int | float | bool
+Rows = pd.DataFrame | np.ndarray
+
+UNSEEN = -1.0
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["number", "category"]
+    has_missing: bool = False
+    categories: tuple[Category, ...] = ()
+    low: float = 0.0
+    high: float = 0.0
+    decimals: int | None = None
+    """How finely a number is recorded: 0 for whole numbers, None for full precision."""
+    typical: Category | None = None
+    """The median or the commonest category."""
+
+    def encode(self, cells: pd.Series) -> np.ndarray:
+        """Floats: numbers as they are, categories by position (or UNSEEN), and NaN for missing."""
+        if self.kind == "number":
+            return self._numbers(cells)
+        codes, found = pd.factorize(cells)
+        position = {category: float(index) for index, category in enumerate(self.categories)}
+        return np.array([*(position.get(as_category(cell), UNSEEN) for cell in found), np.nan])[codes]
+
+    def _numbers(self, cells: pd.Series) -> np.ndarray:
+        try:
+            return cells.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise TableError(
+                f'The column "{self.name}" must hold numbers, but {error}. Correct that cell or leave it empty.'
+            ) from None
+
+
+def as_category(cell: Any) -> Category:
+    """The plain Python value that stands for a cell in conditions and saved files."""
+    plain = cell.item() if isinstance(cell, np.generic) else cell
+    return plain if isinstance(plain, Category) else str(cell)
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: tuple[Column, ...]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: index for index, column in enumerate(self.columns)}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.positions)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[self.positions[name]]
+
+    def select(self, rows: Any, names: Sequence[str]) -> pd.DataFrame:
+        """The named columns: by name from a DataFrame, by position from an array or unnamed frame."""
+        frame = as_frame(rows)
+        labels = column_names(frame)
+        if has_names(frame):
+            found = {label: index for index, label in enumerate(labels)}
+        elif len(labels) == len(self.columns):
+            found = self.positions
+        else:
+            raise TableError(
+                f"X has {len(labels)} features, but the tree is expecting {len(self.columns)} features as "
+                "input. Pass the columns that it was grown on, in the same order."
+            )
+        if absent := [name for name in names if name not in found]:
+            listed = ", ".join(f'"{name}"' for name in absent)
+            raise TableError(f"The rows lack {listed}, which the tree needs. Add or rename those columns.")
+        return frame.iloc[:, [found[name] for name in names]].set_axis(list(names), axis=1)
+
+    def encode(self, rows: Any, names: Sequence[str] | None = None) -> np.ndarray:
+        """One float column for each name; see `Column.encode`."""
+        frame = self.select(rows, self.names if names is None else names)
+        values = np.empty(frame.shape, order="F")
+        for index, (name, cells) in enumerate(frame.items()):
+            values[:, index] = self[str(name)].encode(cells)
+        return values
+
+
+def as_frame(rows: Any) -> pd.DataFrame:
+    """A DataFrame over a table, an array, a list of rows or one row, without a copy where possible."""
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    if isinstance(rows, Mapping | pd.Series):
+        return pd.DataFrame([dict(rows)])
+    if isinstance(rows, list | tuple) and rows and isinstance(rows[0], Mapping | list | tuple):
+        return pd.DataFrame(list(rows))
+    if hasattr(rows, "toarray"):
+        raise TableError("The rows are a sparse matrix, which is not supported. Pass rows.toarray().")
+    array = np.asarray(rows)
+    if array.ndim != 2:
+        raise TableError(
+            f"The rows have {array.ndim} dimensions, but a table has 2. Reshape your data to (rows, columns)."
+        )
+    return pd.DataFrame(array, copy=False)
+
+
+def has_names(frame: pd.DataFrame) -> bool:
+    return list(frame.columns) != list(range(frame.shape[1]))
+
+
+def column_names(frame: pd.DataFrame) -> list[str]:
+    """A distinct, non-empty name for each column: x0, x1, … where it has none, "a (2)" for a second "a"."""
+    labels = [str(label) for label in frame.columns] if has_names(frame) else [""] * frame.shape[1]
+    given = set(labels)
+    names: dict[str, None] = {}
+    for index, label in enumerate(labels):
+        name = stem = label if label.strip() else f"x{index}"
+        copy = 1
+        while name in names or (name != label and name in given):
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)

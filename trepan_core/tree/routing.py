@@ -1,0 +1,94 @@
+"""Sends rows down a tree, fast: the nodes become flat arrays for one compiled loop."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from trepan_core.tables.schema import Column, Schema
+from trepan_core.tree.conditions import Condition, Op
+from trepan_core.tree.nodes import NO, Node
+
+_NODE = np.dtype([("first", "i4"), ("last", "i4"), ("m", "i4"), ("no", "i4")])
+_CONDITION = np.dtype(
+    [("threshold", "f8"), ("column", "i4"), ("members", "i4"), ("negated", "?"), ("if_missing", "?")],
+    align=True,
+)
+_BY_THRESHOLD = -1
+
+
+def route(nodes: Sequence[Node], schema: Schema, rows: Any) -> np.ndarray:
+    """The position in `nodes` of the leaf that each row reaches."""
+    conditions = [condition for node in nodes if node.test for condition in node.test.conditions]
+    names = list(dict.fromkeys(condition.column for condition in conditions))
+    if _is_encoded(rows, schema):
+        values, places = rows, schema.positions
+    else:
+        values, places = schema.encode(rows, names), {name: index for index, name in enumerate(names)}
+
+    flat = np.empty(len(conditions), _CONDITION)
+    members: list[bool] = []
+    for index, condition in enumerate(conditions):
+        own = _members(condition, schema[condition.column])
+        flat[index] = (
+            np.inf if condition.op in (Op.KNOWN, Op.MISSING) else condition.threshold,
+            places[condition.column],
+            len(members) if own else _BY_THRESHOLD,
+            condition.op in (Op.ABOVE, Op.NOT_ONE_OF, Op.MISSING),
+            condition.if_missing,
+        )
+        members += own
+    return _descend(values, _flat_nodes(nodes), flat, np.array(members, bool))
+
+
+def _is_encoded(rows: Any, schema: Schema) -> bool:
+    """A float array of numbers is read where it lies: picking columns out of it costs more than the tree."""
+    return (
+        type(rows) is np.ndarray
+        and rows.dtype in (np.float32, np.float64)
+        and rows.shape[1:] == (len(schema.columns),)
+        and all(column.kind == "number" for column in schema.columns)
+    )
+
+
+def _members(condition: Condition, column: Column) -> list[bool]:
+    """Whether each code is in the condition's set, starting with the code of an unseen category."""
+    if condition.op not in (Op.ONE_OF, Op.NOT_ONE_OF):
+        return []
+    return [False, *(category in condition.categories for category in column.categories)]
+
+
+def _flat_nodes(nodes: Sequence[Node]) -> np.ndarray:
+    positions = {node.path: index for index, node in enumerate(nodes)}
+    flat = np.zeros(len(nodes), _NODE)
+    first = 0
+    for index, node in enumerate(nodes):
+        if node.test:
+            flat[index] = first, first + node.test.n, node.test.m, positions[node.path + NO]
+            first += node.test.n
+    return flat
+
+
+@njit(nogil=True, cache=True)
+def _descend(
+    values: np.ndarray, nodes: np.ndarray, conditions: np.ndarray, members: np.ndarray
+) -> np.ndarray:
+    leaves = np.empty(len(values), np.intp)
+    for row in range(len(values)):
+        at = 0
+        while nodes[at].m:
+            node = nodes[at]
+            met = 0
+            for index in range(node.first, node.last):
+                condition = conditions[np.uintp(index)]
+                value = values[row, np.uintp(condition.column)]
+                if np.isnan(value):
+                    met += condition.if_missing
+                elif condition.members == _BY_THRESHOLD:
+                    met += (value <= condition.threshold) != condition.negated
+                else:
+                    met += members[condition.members + int(value) + 1] != condition.negated
+            at = at + 1 if met >= node.m else node.no
+        leaves[row] = at
+    return leaves

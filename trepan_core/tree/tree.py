@@ -1,0 +1,89 @@
+"""The tree: it predicts and prints, and needs neither the model nor the data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from trepan_core.tables.schema import Category, Schema
+from trepan_core.tree.conditions import Test
+from trepan_core.tree.nodes import NO, ROOT, YES, Node
+
+
+@dataclass(frozen=True, repr=False)
+class Tree:
+    nodes: tuple[Node, ...]
+    """In pre-order, the yes side first."""
+    schema: Schema
+    classes: tuple[Category, ...]
+    class_weights: tuple[float, ...] | None = None
+    """What a row of each class counted for, under `class_weight="balanced"`."""
+
+    def __repr__(self) -> str:
+        return f"Tree(n_nodes={self.n_nodes}, n_leaves={self.n_leaves}, n_conditions={self.n_conditions})"
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each node's place in `nodes`, by its path."""
+        return {node.path: index for index, node in enumerate(self.nodes)}
+
+    def __getitem__(self, path: str) -> Node:
+        return self.nodes[self.positions[path]]
+
+    @property
+    def root(self) -> Node:
+        return self[ROOT]
+
+    @property
+    def leaves(self) -> list[Node]:
+        return [node for node in self.nodes if node.is_leaf]
+
+    @property
+    def tests(self) -> list[Test]:
+        return [node.test for node in self.nodes if node.test]
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.leaves)
+
+    @property
+    def n_conditions(self) -> int:
+        return sum(test.n for test in self.tests)
+
+    @property
+    def tested_columns(self) -> list[str]:
+        return list(dict.fromkeys(condition.column for test in self.tests for condition in test.conditions))
+
+    def children(self, node: Node) -> tuple[Node, Node]:
+        """The yes side and the no side."""
+        return self[node.path + YES], self[node.path + NO]
+
+    def tests_to(self, node: Node) -> list[Test]:
+        """What a row passes on its way to the node, root first. A test that it fails comes negated."""
+        turns = ((self[node.path[:depth]].test, turn) for depth, turn in enumerate(node.path))
+        return [test if turn == YES else test.negated() for test, turn in turns if test]
+
+    def apply(self, rows: Any) -> np.ndarray:
+        """The leaf that each row reaches, as a position in `nodes`."""
+        from trepan_core.tree.routing import route  # numba is slow to import, and a drawing needs none
+
+        return route(self.nodes, self.schema, rows)
+
+    def predict(self, rows: Any) -> np.ndarray:
+        """Each row's class, in the model's own labels."""
+        return class_array(self.classes)[[node.label for node in self.nodes]].take(self.apply(rows))
+
+    def predict_proba(self, rows: Any) -> np.ndarray:
+        """How the model's answers divide in each row's leaf. It is not the probability of the outcome."""
+        shares = np.array([node.shares for node in self.nodes]) * (self.class_weights or 1.0)
+        return (shares / shares.sum(axis=1, keepdims=True)).take(self.apply(rows), axis=0)
+
+
+def class_array(classes: tuple[Category, ...]) -> np.ndarray:
+    """Text stays in Python strings: numpy would pad it, and turn any numbers beside it into text."""
+    return np.array(classes, dtype=object if any(isinstance(name, str) for name in classes) else None)
