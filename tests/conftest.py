@@ -1,0 +1,37 @@
+import os
+import shutil
+
+import pytest
+
+QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    """A laptop-sized page. The test fails on a console error, or a request that would leave the machine."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    faults = []
+    local = ("http://127.0.0.1", "http://localhost", "file:", "data:", "blob:")
+
+    def refuse(route):
+        faults.append(f"request to {route.request.url}")
+        route.abort()
+
+    context.route(lambda url: not url.startswith(local), refuse)
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda line: line.type == "error" and faults.append(f"{line.text} {line.location}"))
+    yield page
+    context.close()
+    assert faults == []
