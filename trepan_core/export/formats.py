@@ -1,0 +1,78 @@
+"""The table of output formats. It imports nothing heavy, so that `--help` can list them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from trepan_core.errors import TrepanError
+
+if TYPE_CHECKING:
+    from trepan_core.explanation import Explanation
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each format takes the options that apply to it, and ignores the rest."""
+
+    max_depth: int | None = None
+    """Pictures: how many levels to draw below the root."""
+    highlight: Any = None
+    """Pictures: the way to pick out, as a node's path or as a row."""
+    rows: Any = None
+    """The report: a DataFrame to show in it. Without one, it holds no rows."""
+
+    @property
+    def picture(self) -> dict[str, Any]:
+        return {"max_depth": self.max_depth, "highlight": self.highlight}
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    extension: str
+    mime: str
+    description: str
+    _content: Callable[["Explanation", Options], str | bytes]
+    is_binary: bool = False
+
+    def render(self, explanation: "Explanation", options: Options | None = None) -> bytes:
+        content = self._content(explanation, options or Options())
+        return content.encode() if isinstance(content, str) else content
+
+
+# fmt: off
+FORMATS = {entry.name: entry for entry in (
+    Format("text", ".txt", "text/plain", "The tree as indented rules",
+           lambda result, _: result.to_text()),
+    Format("json", ".json", "application/json", "A saved tree, which opens without the model or the data",
+           lambda result, _: result.to_json()),
+    Format("dot", ".dot", "text/vnd.graphviz", "Graphviz source",
+           lambda result, options: result.tree.to_dot(**options.picture)),
+    Format("svg", ".svg", "image/svg+xml", "A picture that stays sharp at any size",
+           lambda result, options: result.tree.to_svg(**options.picture)),
+    Format("png", ".png", "image/png", "A picture for a slide",
+           lambda result, options: result.tree.to_png(**options.picture), is_binary=True),
+    Format("pdf", ".pdf", "application/pdf", "A picture for print",
+           lambda result, options: result.tree.to_pdf(**options.picture), is_binary=True),
+    Format("csv", ".csv", "text/csv", "A table of the rules, with each one's held-out fidelity",
+           lambda result, _: result.to_csv()),
+    Format("sql", ".sql", "application/sql", "One SQL CASE expression that gives the tree's answer",
+           lambda result, _: result.tree.to_sql()),
+    Format("python", ".py", "text/x-python", "A Python function that gives the tree's answer",
+           lambda result, _: result.tree.to_python()),
+    Format("html", ".html", "text/html", "A report that works offline and prints well",
+           lambda result, options: result.to_html(rows=options.rows)),
+)}
+# fmt: on
+
+
+def format_of(path: str | PurePath) -> Format:
+    """The format that a file's extension stands for."""
+    by_extension = {entry.extension: entry for entry in FORMATS.values()}
+    if found := by_extension.get(PurePath(path).suffix.lower()):
+        return found
+    raise TrepanError(
+        f'The name "{PurePath(path).name}" does not say which format to write. '
+        f"End it with one of {', '.join(by_extension)}."
+    )

@@ -1,0 +1,129 @@
+"""A node's rule, and one row's reasons, in plain words."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import pandas as pd
+
+from trepan_core.errors import TableError
+from trepan_core.tables.schema import Schema, as_category
+from trepan_core.tree.conditions import Test
+from trepan_core.tree.nodes import NO, YES, Node
+from trepan_core.tree.spans import Span
+from trepan_core.tree.tree import Tree
+from trepan_core.tree.words import (
+    category_words,
+    condition_lines,
+    heading,
+    inline_words,
+    is_flag,
+    listed,
+    number_words,
+    one_line,
+    value_words,
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a row must meet to reach a node: all the spans, one a column, and all the tests."""
+
+    spans: tuple[Span, ...]
+    tests: tuple[Test, ...]
+    schema: Schema
+
+    def clauses(self) -> list[tuple[str, list[str]]]:
+        """Each part as a heading and its lines. A span has one line and an empty heading."""
+        spans = [("", [span.words(self.schema)]) for span in self.spans]
+        return spans + [(heading(test), condition_lines(test, self.schema)) for test in self.tests]
+
+    def __str__(self) -> str:
+        spans = [span.words(self.schema) for span in self.spans]
+        return " and ".join(spans + [inline_words(test, self.schema) for test in self.tests]) or "every row"
+
+
+def rule_of(tree: Tree, node: Node) -> Rule:
+    """The tests on the way to a node, with nothing said twice."""
+    spans: dict[str, Span] = {}
+    tests = tree.tests_to(node)
+    # A span can settle part of an m-of-n test, whose remaining conditions may then all be required.
+    while required := [condition for test in tests if test.m == test.n for condition in test.conditions]:
+        for condition in required:
+            spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
+        unsettled = (_unsettled(test, spans) for test in tests if test.m < test.n)
+        tests = [test for test in unsettled if test.m > 0]
+    return Rule(tuple(spans.values()), tuple(tests), tree.schema)
+
+
+def _unsettled(test: Test, spans: dict[str, Span]) -> Test:
+    """The test without the conditions that the spans already decide."""
+    m, rest = test.m, []
+    for condition in test.conditions:
+        span = spans.get(condition.column)
+        if span and span.rules_out(condition.negated()):
+            m -= 1
+        elif not (span and span.rules_out(condition)):
+            rest.append(condition)
+    # No row can pass: the whole test shows why better than its remains would.
+    return test if m > len(rest) else Test(m, tuple(rest))
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One row's way through a tree."""
+
+    cells: dict[str, Any]
+    met: dict[str, tuple[bool, ...]]
+    """For each test on the way, by its node's path, whether the row meets each condition."""
+    leaf: Node
+
+
+def trace(tree: Tree, row: Any) -> Trace:
+    """Follow one row: a dict, a Series, a list of values or a table of one row."""
+    is_flat = not isinstance(row, pd.Series) and getattr(row, "ndim", 0) == 1
+    if is_flat or (isinstance(row, list | tuple) and all(map(pd.api.types.is_scalar, row))):
+        row = [list(row)]
+    frame = tree.schema.select(row, tree.tested_columns)
+    if len(frame) != 1:
+        raise TableError(f"Reasons are for one row, but {len(frame):,} were given. Pass rows.iloc[0], say.")
+    cells = {
+        name: column.encode(frame[name])[0] if column.kind == "number" else frame[name].iloc[0]
+        for name, column in ((name, tree.schema[name]) for name in frame.columns)
+    }
+    node, met = tree.root, {}
+    while node.test:
+        met[node.path] = tuple(condition.holds(cells[condition.column]) for condition in node.test.conditions)
+        node = tree[node.path + (YES if sum(met[node.path]) >= node.test.m else NO)]
+    return Trace(cells, met, node)
+
+
+def reasons(tree: Tree, row: Any) -> str:
+    """Such as 'The tree answers "sick" because age is 63 (above 54) and sex is male.'"""
+    way = trace(tree, row)
+    spans: dict[str, Span] = {}
+    for test in tree.tests_to(way.leaf):
+        for condition in test.conditions:
+            if condition.holds(way.cells[condition.column]):
+                span = spans.get(condition.column, Span(condition.column))
+                spans[condition.column] = span.meeting(condition)
+    facts = [_fact(span, way.cells[name], tree.schema) for name, span in spans.items()]
+    answer = f'The tree answers "{value_words(tree.classes[way.leaf.label])}"'
+    return f"{answer} because {listed(facts, 'and')}." if facts else f"{answer} for every row."
+
+
+def _fact(span: Span, cell: Any, schema: Schema) -> str:
+    """The row's own value, and what about it mattered."""
+    column, name = schema[span.column], one_line(span.column)
+    if pd.isna(cell):
+        return f"{name} is missing"
+    if column.kind == "number":
+        value, is_plain = number_words(cell), is_flag(column) and cell in (0, 1)
+        bounds = (("above", span.above), ("at most", span.at_most))
+        remark = ", ".join(f"{side} {number_words(bound)}" for side, bound in bounds if isfinite(bound))
+    else:
+        category = as_category(cell)
+        value = category_words(category)
+        is_plain = bool(span.only) or (len(column.categories) == 2 and category in column.categories)
+        remark = f"not {listed([*map(category_words, span.without)], 'or')}" if span.without else ""
+    return f"{name} is {value}" + ("" if is_plain else f" ({remark or 'not missing'})")

@@ -1,0 +1,66 @@
+"""The values of one column that several conditions leave open."""
+
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Self
+
+from trepan_core.tables.schema import Category, Schema
+from trepan_core.tree.conditions import Condition, Op
+from trepan_core.tree.words import condition_words, number_words, one_line, or_missing
+
+
+@dataclass(frozen=True)
+class Span:
+    column: str
+    above: float = -inf
+    at_most: float = inf
+    only: tuple[Category, ...] | None = None
+    without: tuple[Category, ...] = ()
+    may_be_missing: bool = True
+
+    def meeting(self, condition: Condition) -> Self:
+        span = replace(self, may_be_missing=self.may_be_missing and condition.if_missing)
+        match condition.op:
+            case Op.AT_MOST:
+                return replace(span, at_most=min(self.at_most, condition.threshold))
+            case Op.ABOVE:
+                return replace(span, above=max(self.above, condition.threshold))
+            case Op.ONE_OF:
+                return replace(span, only=tuple(filter(self._admits, condition.categories)))
+            case Op.NOT_ONE_OF:
+                span = replace(span, without=tuple(dict.fromkeys(self.without + condition.categories)))
+                return replace(span, only=self.only and tuple(filter(span._admits, self.only)))
+            case Op.MISSING:
+                return replace(span, only=())
+        return span
+
+    def _admits(self, category: Category) -> bool:
+        return category not in self.without and (self.only is None or category in self.only)
+
+    @property
+    def may_be_known(self) -> bool:
+        return self.only != () and self.above < self.at_most
+
+    def rules_out(self, condition: Condition) -> bool:
+        rest = self.meeting(condition)
+        return not (rest.may_be_known or rest.may_be_missing)
+
+    def words(self, schema: Schema) -> str:
+        name = one_line(self.column)
+        if not self.may_be_known:
+            return f"{name} is missing" if self.may_be_missing else f"{name} has no possible value"
+        if -inf < self.above and self.at_most < inf:
+            between = f"{number_words(self.above)} < {name} ≤ {number_words(self.at_most)}"
+            return between + or_missing(self.may_be_missing, schema[self.column])
+        return condition_words(replace(self._as_condition(), if_missing=self.may_be_missing), schema)
+
+    def _as_condition(self) -> Condition:
+        if self.only:
+            return Condition(self.column, Op.ONE_OF, categories=self.only)
+        if self.without:
+            return Condition(self.column, Op.NOT_ONE_OF, categories=self.without)
+        if self.above > -inf:
+            return Condition(self.column, Op.ABOVE, self.above)
+        if self.at_most < inf:
+            return Condition(self.column, Op.AT_MOST, self.at_most)
+        return Condition(self.column, Op.KNOWN)
