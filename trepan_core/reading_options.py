@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ReadingOption:
-    """A keyword of `read_table`. Each takes text as the user types it, or None to work it out."""
+    """A keyword of `read_table`. Each takes text as the user types it; None or "" leaves it to the file."""
 
     name: str
     label: str
@@ -18,6 +18,9 @@ class ReadingOption:
     @property
     def flag(self) -> str:
         return f"--{self.name}"
+
+    def __str__(self) -> str:
+        return f'the reading option "{self.name}" ({self.flag})'
 
 
 ENCODING = ReadingOption(
@@ -36,5 +39,8 @@ SHEET = ReadingOption("sheet", "Sheet", "The name of the sheet to read from a wo
 MISSING = ReadingOption(
     "missing", "Missing values", "More cells that mean missing, with commas between, such as unknown,-999."
 )
+TEXT = ReadingOption(
+    "text", "Text columns", "Columns to keep as text though they look like numbers, with commas between."
+)
 
-READING_OPTIONS = (ENCODING, SEPARATOR, DECIMAL, HEADER, SHEET, MISSING)
+READING_OPTIONS = (ENCODING, SEPARATOR, DECIMAL, HEADER, SHEET, MISSING, TEXT)

@@ -1,9 +1,37 @@
 """What each column is for: a first guess, and the user's corrections."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+
+from trepan_core.errors import TableError
+from trepan_core.tables.columns import check_no_strays, checked_numbers
+from trepan_core.tables.frames import KEPT_AS_TEXT
+from trepan_core.tables.guards import shown, some_of
+from trepan_core.tables.notes import table_notes
+from trepan_core.tables.numerals import MAX_CODES, Numerals, decimal_clues, decimal_mark
+from trepan_core.tables.schema import column_names
+from trepan_core.tables.words import Words, matching
+
+__all__ = ["Role", "apply_roles", "guess_roles", "table_notes"]
+
+SAMPLE_ROWS = 10_000
+# With fewer values than this, even a column in which none repeats may be a real input.
+FEW_VALUES = 20
+IDENTIFIER_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]|^(?:index|row[\W_]?(?:number|num|no|names?)|unnamed: \d+)$)"
+    r"|[a-z]I[Dd]$"
+)
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
+    rf"|\d\d?\.?[- ]{MONTH}[- ](?:\d\d){{1,2}}|{MONTH} \d\d?,? \d{{4}}|\d{{4}}年\d\d?月\d\d?日"
+)
+DATE = rf"(?i)^(?:(?:{DAY})(?:,?[T ]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d.*)$"
 
 
 class Role(StrEnum):
@@ -14,19 +42,84 @@ class Role(StrEnum):
 
 
 def guess_roles(rows: pd.DataFrame) -> dict[str, Role]:
+    """A role for each column, never LABEL. Identifiers, free text, dates and empty columns are IGNORED."""
+    kept_as_text = rows.attrs.get(KEPT_AS_TEXT, ())
     return {
-        str(name): Role.NUMBER if cells.dtype.kind in "iuf" else Role.CATEGORY for name, cells in rows.items()
+        name: _guess(name, rows.iloc[:, position].dropna(), name in kept_as_text)
+        for position, name in enumerate(column_names(rows))
     }
 
 
 def apply_roles(rows: pd.DataFrame, roles: Mapping[str, Role]) -> pd.DataFrame:
-    return rows.assign(**{name: pd.to_numeric(rows[name]) for name in roles if roles[name] == Role.NUMBER})
+    """The table with numbers in every column that is marked NUMBER. Nothing else changes or is dropped."""
+    names = column_names(rows)
+    if unknown := [name for name in roles if name not in names]:
+        raise TableError(f"The table has no column {some_of(unknown)}. Choose from {some_of(names)}.")
+    converted = rows.copy(deep=False)
+    for position, name in enumerate(names):
+        if roles.get(name) == Role.NUMBER and rows.iloc[:, position].dtype.kind not in "iuf":
+            converted.isetitem(position, _as_numbers(name, rows.iloc[:, position]))
+    return converted
 
 
-def table_notes(rows: pd.DataFrame) -> list[str]:
-    """Sentences about things in the table that the user may want to put right."""
-    return [
-        f'The column "{name}" has spellings that differ only by case.'
-        for name, cells in rows.select_dtypes("str").items()
-        if cells.nunique() > cells.str.lower().nunique()
-    ]
+def _guess(name: str, cells: pd.Series, kept_as_text: bool) -> Role:
+    if cells.empty or cells.dtype.kind in "mMc":
+        return Role.IGNORED
+    if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
+        return Role.CATEGORY
+    # Drawn at random, as evenly spaced rows could fall in step with a pattern in the table.
+    drawn = np.random.default_rng(0).choice(len(cells), min(len(cells), SAMPLE_ROWS), replace=False)
+    sample = cells.iloc[drawn]
+    if cells.dtype.kind in "iuf":
+        return Role.IGNORED if _numbers_identify(name, cells, sample) else Role.NUMBER
+    return _guess_for_text(_words(name, sample), kept_as_text)
+
+
+def _numbers_identify(name: str, cells: pd.Series, sample: pd.Series) -> bool:
+    """Being distinct is not enough: so are prices. The name must say so, or the values count the rows."""
+    if (sample % 1 != 0).any():
+        return False
+    if IDENTIFIER_NAME.search(name):
+        return _named_values_identify(sample.nunique(), len(sample))
+    # A short run that starts higher may be years or ages.
+    long_enough = len(cells) >= (FEW_VALUES if cells.min() in (0, 1) else 10 * FEW_VALUES)
+    return long_enough and int(cells.max()) - int(cells.min()) + 1 == len(cells) and cells.is_unique
+
+
+def _named_values_identify(n_distinct: int, n_cells: int) -> bool:
+    """A "store_id" with a few values is an input after all."""
+    return n_distinct == n_cells or n_distinct > 5 * FEW_VALUES
+
+
+def _guess_for_text(words: Words, kept_as_text: bool) -> Role:
+    n_distinct, n_cells = len(words.distinct), len(words.codes)
+    if words.count(matching(words.distinct, DATE)) >= 0.9 * n_cells:
+        return Role.IGNORED
+    if IDENTIFIER_NAME.search(words.name) and _named_values_identify(n_distinct, n_cells):
+        return Role.IGNORED
+    if not kept_as_text and _are_measurements(Numerals(words)):
+        return Role.NUMBER
+    is_prose = words.count(matching(words.distinct, r"(?:\S+\s+){4}\S|.{60}")) > n_cells / 2
+    mostly_distinct = n_distinct > (0.3 if is_prose else 0.8) * n_cells
+    return Role.IGNORED if mostly_distinct and n_distinct >= FEW_VALUES else Role.CATEGORY
+
+
+def _are_measurements(column: Numerals) -> bool:
+    """Numbers stored as text, unless they look like codes: only a few, or with zeros in front."""
+    distinct = column.words.distinct
+    varied = len(distinct) > MAX_CODES or matching(distinct, r"\d[.,]\d").any()
+    mark = next(iter(decimal_clues([column])), ".")
+    return varied and not matching(distinct, r"^0\d").any() and column.are_numbers(mark)
+
+
+def _as_numbers(name: str, cells: pd.Series) -> np.ndarray:
+    if pd.api.types.infer_dtype(cells) == "boolean":
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    column = Numerals(_words(name, cells))
+    mark = decimal_mark([column], {}, usual=".")
+    check_no_strays(column, mark, f"or mark {shown(name)} as a category or as ignored")
+    return checked_numbers(name, column.values(mark)[column.words.codes], column.words.row_numbers, ())
+
+
+def _words(name: str, cells: pd.Series) -> Words:
+    return Words.of(name, pa.array(cells.astype("str"), pa.large_string()), np.arange(len(cells)) + 1)

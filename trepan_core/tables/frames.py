@@ -1,0 +1,75 @@
+"""The last step for every format: named columns of the right types, with notes on how they were read."""
+
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from trepan_core.errors import TableError
+from trepan_core.reading_options import TEXT
+from trepan_core.tables.columns import as_text, checked_numbers, from_words, truth_values
+from trepan_core.tables.grid import Grid, is_text
+from trepan_core.tables.guards import shown, some_of
+from trepan_core.tables.hints import Hints
+from trepan_core.tables.numerals import Numerals, decimal_mark
+from trepan_core.tables.schema import column_names
+from trepan_core.tables.words import Words, as_mask, tidy
+
+# Keys in the `attrs` of a table that was read from a file.
+NOTES = "reading_notes"
+KEPT_AS_TEXT = "kept_as_text"
+
+
+def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> pd.DataFrame:
+    """Text is examined for what it holds, unless the user or the format has said that it is text."""
+    if not len(grid.row_numbers) or not grid.columns:
+        raise TableError("It has no rows of data. Check that it was saved or exported in full.")
+    names = names_for(grid.header, len(grid.columns))
+    if unknown := [name for name in hints.text if name not in names]:
+        raise TableError(f"It has no column {some_of(unknown)}, only {some_of(names)}. Correct {TEXT}.")
+    kept_as_text = {*hints.text, *(names[position] for position in declared_text)}
+
+    def examine(name: str, cells: pa.ChunkedArray) -> Any:
+        if name in kept_as_text:
+            return as_text(Words.of(name, cells.cast(pa.large_string()), grid.row_numbers), hints.missing)
+        if is_text(cells):
+            return Numerals(Words.of(name, cells, grid.row_numbers), hints.missing)
+        return _from_typed(name, cells, grid.row_numbers, hints.missing)
+
+    # Arrow and numpy release the interpreter, so columns are converted side by side.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = dict(zip(names, pool.map(examine, names, grid.columns), strict=True))
+        open_columns = {name: column for name, column in columns.items() if isinstance(column, Numerals)}
+        mark = hints.decimal or decimal_mark(list(open_columns.values()), grid.decimal_clues, grid.usual_mark)
+        converted = pool.map(lambda column: from_words(column, mark, hints.missing), open_columns.values())
+        columns.update(zip(open_columns, converted, strict=True))
+
+    rows = pd.DataFrame(columns, copy=False)
+    unit_notes = [
+        f"The column {shown(name)} was read as numbers, without their {shown(column.unit)}."
+        for name, column in open_columns.items()
+        if column.unit and columns[name].dtype.kind in "if"
+    ]
+    # Set only where needed: pandas copies `attrs` in every operation.
+    remarks = {NOTES: (*grid.notes, *unit_notes), KEPT_AS_TEXT: tuple(sorted(kept_as_text))}
+    rows.attrs = {key: value for key, value in remarks.items() if value}
+    return rows
+
+
+def names_for(header: Sequence[str] | None, width: int) -> list[str]:
+    labels = tidy(pa.array(header or [""] * width, pa.string())).to_pylist()
+    return column_names(pd.DataFrame(columns=labels))
+
+
+def _from_typed(name: str, cells: pa.ChunkedArray, row_numbers: np.ndarray, missing: Sequence[str]) -> Any:
+    if pa.types.is_boolean(cells.type):
+        return truth_values(as_mask(cells.fill_null(False)), as_mask(cells.is_null()))
+    if pa.types.is_temporal(cells.type):
+        return cells.to_pandas(date_as_object=False)
+    whole = pa.types.is_integer(cells.type) and cells.type != pa.uint64() and not cells.null_count
+    values = cells.cast(pa.int64() if whole else pa.float64(), safe=False).to_numpy()
+    # Arrow lends a lone chunk read-only, and the user must be able to change a cell.
+    return checked_numbers(name, np.require(values, requirements="W"), row_numbers, missing)
