@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from trepan_core import export
 from trepan_core.tables.schema import Category, Schema
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import NO, ROOT, YES, Node
+
+if TYPE_CHECKING:
+    import graphviz
+    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +87,46 @@ class Tree:
         """How the model's answers divide in each row's leaf. It is not the probability of the outcome."""
         shares = np.array([node.shares for node in self.nodes]) * (self.class_weights or 1.0)
         return (shares / shares.sum(axis=1, keepdims=True)).take(self.apply(rows), axis=0)
+
+    def reasons(self, row: Any) -> str:
+        """Why one row gets its answer, in a sentence."""
+        from trepan_core.tree.rules import reasons  # that module builds on this one
+
+        return reasons(self, row)
+
+    def to_text(self) -> str:
+        return export.to_text(self)
+
+    def to_rules(self) -> "pd.DataFrame":
+        """One row a leaf. `Explanation.to_rules` adds the held-out figures."""
+        return export.to_rules(self)
+
+    def to_svg(self, *, max_depth: int | None = None, highlight: Any = None) -> str:
+        """A picture down to `max_depth`. `highlight` is a row, or a node's path, whose way is picked out."""
+        return export.to_svg(self, max_depth, highlight)
+
+    def to_png(self, *, max_depth: int | None = None, highlight: Any = None) -> bytes:
+        return export.to_png(self, max_depth, highlight)
+
+    def to_pdf(self, *, max_depth: int | None = None, highlight: Any = None) -> bytes:
+        return export.to_pdf(self, max_depth, highlight)
+
+    def to_graphviz(self, *, max_depth: int | None = None, highlight: Any = None) -> "graphviz.Digraph":
+        return export.to_graphviz(self, max_depth, highlight)
+
+    def to_dot(self, *, max_depth: int | None = None, highlight: Any = None) -> str:
+        return export.to_graphviz(self, max_depth, highlight).source
+
+    def to_sql(self) -> str:
+        """One CASE expression over the table's columns."""
+        return export.to_sql(self)
+
+    def to_python(self) -> str:
+        """A module with no imports that defines `predict(row: dict)`."""
+        return export.to_python(self)
+
+    def _repr_svg_(self) -> str:
+        return export.to_notebook_svg(self)
 
 
 def class_array(classes: tuple[Category, ...]) -> np.ndarray:

@@ -1,0 +1,90 @@
+"""The tree as one CASE expression in standard SQL. A missing value is NULL."""
+
+from collections.abc import Iterator
+
+from trepan_core.errors import TrepanError
+from trepan_core.export.cases import Cases, cases_of
+from trepan_core.tables.schema import Category
+from trepan_core.tree import Condition, Op, Test, Tree
+
+_EXACT_IN_ANY_TYPE = 2**24
+
+
+def to_sql(tree: Tree) -> str:
+    _check_names(tree)
+    cases = cases_of(tree)
+    # All the results of a CASE must have one type.
+    as_text = any(isinstance(name, str) for name in tree.classes)
+    sql = "\n".join(_lines(cases, as_text)) if cases.branches else _answer(cases, as_text)
+    if "\0" in sql:
+        raise TrepanError(
+            "A name in this tree holds a NUL character, which SQL cannot spell. Rename it in the table."
+        )
+    return sql + "\n"
+
+
+def _check_names(tree: Tree) -> None:
+    spellings: dict[bytes, list[str]] = {}
+    for name in tree.schema.names:
+        spellings.setdefault(name.encode().lower(), []).append(name)  # databases fold only ASCII letters
+    for name in tree.tested_columns:
+        if len(alike := spellings[name.encode().lower()]) > 1:
+            raise TrepanError(
+                f'The columns "{alike[0]}" and "{alike[1]}" differ only by case, so a database may take one for '
+                "the other. Rename one of them and grow the tree again, or export it as Python."
+            )
+
+
+def _lines(cases: Cases, as_text: bool, indent: str = "") -> Iterator[str]:
+    yield f"{indent}CASE"
+    for test, then in cases.branches:
+        when = f"{indent}  WHEN {_test(test, indent + ' ' * 4)} THEN"
+        if then.branches:
+            yield when
+            yield from _lines(then, as_text, indent + "    ")
+        else:
+            yield f"{when} {_answer(then, as_text)}"
+    yield f"{indent}  ELSE {_answer(cases, as_text)}"
+    yield f"{indent}END"
+
+
+def _answer(cases: Cases, as_text: bool) -> str:
+    return _literal(str(cases.otherwise) if as_text else cases.otherwise)
+
+
+def _test(test: Test, indent: str) -> str:
+    conditions = [_condition(condition) for condition in test.conditions]
+    if test.m in (1, test.n):
+        return f"\n{indent}{'OR' if test.m == 1 else 'AND'} ".join(conditions)
+    counts = (f"CASE WHEN {condition} THEN 1 ELSE 0 END" for condition in conditions)
+    return f"\n{indent} + ".join(counts) + f" >= {test.m}"
+
+
+def _condition(condition: Condition) -> str:
+    """Nothing is ever negated around this, so a NULL result counts as false."""
+    column = _quoted(condition.column, '"')
+    match condition.op:
+        case Op.MISSING:
+            return f"{column} IS NULL"
+        case Op.KNOWN:
+            return f"{column} IS NOT NULL"
+        case Op.AT_MOST | Op.ABOVE:
+            comparison = f"{column} {condition.op} {_literal(float(condition.threshold))}"
+        case _:
+            comparison = f"{column} {condition.op.upper()} ({', '.join(map(_literal, condition.categories))})"
+    return f"({comparison} OR {column} IS NULL)" if condition.if_missing else comparison
+
+
+def _literal(value: Category) -> str:
+    if isinstance(value, str):
+        return _quoted(value, "'")
+    if not isinstance(value, float):
+        return str(value).upper()
+    if value.is_integer() and abs(value) <= _EXACT_IN_ANY_TYPE:
+        return str(int(value))
+    # An exponent makes it a double. A plain 14.8 is a decimal, which a database may round to the column's type.
+    return str(value) if "e" in str(value) else f"{value}e0"
+
+
+def _quoted(text: str, quote: str) -> str:
+    return quote + text.replace(quote, 2 * quote) + quote

@@ -1,0 +1,26 @@
+"""The tree as indented text."""
+
+from collections.abc import Iterator
+
+from trepan_core.tree import Node, Tree
+from trepan_core.tree.nodes import NO, YES
+from trepan_core.tree.words import condition_lines, heading, percent, value_words
+
+_BRANCHES = {YES: "├─ yes: ", NO: "└─ no: ", "": ""}
+_MARGINS = {YES: "│  ", NO: "   "}
+
+
+def to_text(tree: Tree) -> str:
+    return "".join(f"{line}\n" for node in tree.nodes for line in _lines(tree, node))
+
+
+def _lines(tree: Tree, node: Node) -> Iterator[str]:
+    margins = [_MARGINS[turn] for turn in node.path]
+    start = "".join(margins[:-1]) + _BRANCHES[node.path[-1:]]
+    if not node.test:
+        yield f"{start}→ {value_words(tree.classes[node.label])} ({percent(node.reach)} of rows)"
+    elif node.test.n == 1:
+        yield start + condition_lines(node.test, tree.schema)[0]
+    else:
+        yield start + heading(node.test)
+        yield from (f"{''.join(margins)}│ • {line}" for line in condition_lines(node.test, tree.schema))

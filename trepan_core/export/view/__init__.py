@@ -1,0 +1,6 @@
+"""The interactive tree: the same view in the dashboard, the report and a notebook."""
+
+from trepan_core.export.view.bundle import script, style_sheet
+from trepan_core.export.view.scene import Film, scene_of
+
+__all__ = ["Film", "scene_of", "script", "style_sheet"]

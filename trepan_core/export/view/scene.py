@@ -1,0 +1,87 @@
+"""What the browser needs to show a tree or to play its growth, as plain values."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from trepan_core.export.cards import Card, card_of, edge_width
+from trepan_core.export.changes import changed_nodes
+from trepan_core.export.layout import COLUMN_GAP, LEVEL_GAP, lay_out
+from trepan_core.export.palette import class_colours
+from trepan_core.export.typesetting import FONT, FONT_SIZE
+from trepan_core.growth.steps import Step
+from trepan_core.tree import Node, Tree
+from trepan_core.tree.rules import trace
+from trepan_core.tree.words import inline_words, percent, value_words
+
+Scene = dict[str, Any]
+_CLASSES_IN_A_TIP = 5
+
+
+def scene_of(tree: Tree, row: Any = None, notes: Mapping[str, str] | None = None) -> Scene:
+    """With `row`, its way is picked out and its conditions ticked or crossed. `notes` join the tooltips."""
+    way = None if row is None else trace(tree, row)
+    cards = {node.path: card_of(tree, node, way.met.get(node.path) if way else None) for node in tree.nodes}
+    nodes = {node.path: _described(tree, node, cards[node.path]) for node in tree.nodes}
+    frames = [{"nodes": nodes, "gone": []}]
+    return _scene(tree, cards, frames) | {"highlight": way and way.leaf.path, "notes": dict(notes or {})}
+
+
+class Film:
+    """One run's steps as frames. A frame holds only what its step changed, and is made once."""
+
+    def __init__(self, run_id: str) -> None:
+        self.run_id = run_id
+        self._frames: list[dict[str, Any]] = []
+        self._nodes: dict[str, Node] = {}
+        self._cards: dict[str, Card] = {}
+        self._scene: Scene = {}
+
+    def scene(self, steps: Sequence[Step]) -> Scene:
+        """`steps` are all the run's steps so far."""
+        if unseen := steps[len(self._frames) :]:
+            self._frames = self._frames + [self._frame(step) for step in unseen]
+            tree = unseen[-1].tree
+            cards = {path: self._cards[path] for path in tree.positions}
+            self._scene = _scene(tree, cards, self._frames) | {"run": self.run_id}
+        return self._scene
+
+    def _frame(self, step: Step) -> dict[str, Any]:
+        tree, before = step.tree, self._nodes
+        self._nodes = {node.path: node for node in tree.nodes}
+        changed = changed_nodes(before, tree)
+        self._cards |= {node.path: card_of(tree, node) for node in changed}
+        return {
+            "nodes": {node.path: _described(tree, node, self._cards[node.path]) for node in changed},
+            "gone": [path for path in before if path not in self._nodes],
+            "action": str(step.action),
+            "path": step.path,
+            "sentence": step.sentence,
+        }
+
+
+def _scene(tree: Tree, cards: Mapping[str, Card], frames: list[dict[str, Any]]) -> Scene:
+    classes = zip(tree.classes, class_colours(len(tree.classes)), strict=True)
+    return {
+        "frames": frames,
+        "places": lay_out(cards),
+        "gaps": {"column": COLUMN_GAP, "level": LEVEL_GAP},
+        "font": f"{FONT_SIZE}px {FONT}",
+        "classes": [{"name": value_words(name), "colour": colour} for name, colour in classes],
+    }
+
+
+def _described(tree: Tree, node: Node, card: Card) -> dict[str, Any]:
+    commonest = sorted(enumerate(node.shares), key=lambda pair: -pair[1])[:_CLASSES_IN_A_TIP]
+    return {
+        "width": card.width,
+        "height": card.height,
+        "svg": card.svg,
+        "edgeWidth": edge_width(node),
+        "isLeaf": node.is_leaf,
+        "label": node.label,
+        "reach": round(node.reach, 6),
+        "title": inline_words(node.test, tree.schema) if node.test else value_words(tree.classes[node.label]),
+        "summary": f"About {percent(node.reach)} of rows come here.",
+        "mix": [(label, percent(share)) for label, share in commonest if share],
+        "stop": node.stop and node.stop.reason,
+    }

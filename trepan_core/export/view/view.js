@@ -1,0 +1,204 @@
+// The tree view. Give it an element, then a scene from scene.py as often as that changes.
+
+import { Camera } from "./camera.js";
+import { html, iconButton, set, svg } from "./dom.js";
+import { Drawing } from "./drawing.js";
+import { pressInView, pressOnPage } from "./keys.js";
+import { Tooltip, legendItems } from "./legend.js";
+import { Outline, ancestorsOf } from "./outline.js";
+import { Player, nodesAt } from "./player.js";
+
+const GLIDE = 350;
+// Cards are set in 12 px type, so an opening view never goes below a scale of 1.
+const SCALES = { normal: [1, 1.4], large: [1.25, 2.6] };
+
+export class TreeView {
+  #drawing = new Drawing();
+  #tooltip = new Tooltip();
+  #legend = html("ul", { class: "legend", "aria-label": "Classes" });
+  #closing = new AbortController();
+  #pointedClass = null;
+  #tabStop = "";
+  selected = null;
+
+  constructor(host, { onSelect = () => {}, onStep = () => {} } = {}) {
+    Object.assign(this, { onSelect, onStep });
+    const canvas = svg("svg", {}, this.#drawing.world);
+    this.stage = html("div", { class: "stage", tabindex: -1, onclick: (event) => this.#click(event) }, canvas);
+    set(this.stage, { onpointerover: (event) => this.#hover(event), onpointerleave: () => this.#tooltip.hide() });
+    this.camera = new Camera(this.stage, this.#drawing.world);
+    this.element = html("div", { class: "tree-view", "data-role": "tree-view", onkeydown: (event) => pressInView(event, this) });
+    this.element.append(html("div", { class: "bar" }, this.#legend, this.#tools()), this.stage, this.#tooltip.element);
+    host.append(this.element);
+
+    document.addEventListener("keydown", (event) => pressOnPage(event, this), { signal: this.#closing.signal });
+    this.resizes = new ResizeObserver(() => this.#resized());
+    this.resizes.observe(this.stage);
+  }
+
+  #tools() {
+    return html(
+      "div",
+      { class: "tools" },
+      iconButton("Zoom out", "M3 8h10", () => this.zoom(-1)),
+      iconButton("Zoom in", "M3 8h10M8 3v10", () => this.zoom(1)),
+      iconButton("Fit", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", () => this.fit()),
+      iconButton("Unfold all", "M8 2v4M8 6L4 9v5M8 6l4 3v5M4 10l-2.5 4M12 10l2.5 4", () => this.unfoldAll()),
+      iconButton("Reset view", "M3.2 6A5.2 5.2 0 1 1 3 9.5M2.5 2.5V6.3h3.8", () => this.#open(GLIDE)),
+    );
+  }
+
+  /** A scene that brings nothing new leaves the reader's folds, zoom and selection alone. */
+  show(scene) {
+    const before = this.scene;
+    this.scene = scene;
+    set(this.element, { "data-large": scene.large || null }).style.height = scene.height ? `${scene.height}px` : "";
+    this.stage.style.font = scene.font;
+    if (scene.run !== undefined) this.#loadPlayer();
+
+    const isNewChoice = scene.selected !== before?.selected && scene.selected !== this.selected;
+    if (scene.run !== before?.run) this.selected = null;
+    if (isNewChoice) this.selected = scene.selected ?? null;
+    const content = JSON.stringify(this.player ? [scene.run, this.player.position, scene.large] : [scene.frames, scene.large]);
+    if (content !== this.content) this.#showStep(before && scene.animate !== false ? GLIDE : 0);
+    else if (isNewChoice && this.selected !== null) this.#unfoldTo(this.selected);
+    else this.#mark();
+    this.content = content;
+    this.#announce();
+  }
+
+  #loadPlayer() {
+    this.player ??= new Player((milliseconds) => {
+      this.#showStep(milliseconds);
+      this.content = JSON.stringify([this.scene.run, this.player.position, this.scene.large]);
+      this.#announce();
+    });
+    if (!this.player.element.isConnected) this.element.append(this.player.element);
+    this.player.load(this.scene);
+  }
+
+  #announce() {
+    if (!this.player) return;
+    const { position, last, playing } = this.player;
+    set(this.element, { "data-run": this.scene.run, "data-step": position, "data-steps": last + 1, "data-playing": playing });
+    this.onStep(position);
+  }
+
+  #showStep(milliseconds) {
+    const { frames, places, gaps, classes } = this.scene;
+    const position = this.player?.position ?? 0;
+    const { action, path } = frames[position];
+    this.acting = action === "split" || action === "close" ? path : null;
+    this.outline = new Outline(nodesAt(frames, position), position === frames.length - 1 ? places : null, gaps);
+    const answered = new Set([...this.outline.nodes.values()].map((node) => node.label));
+    this.#legend.replaceChildren(...legendItems(classes, answered, (label) => this.#pointAt(label)));
+    set(this.element, { "data-nodes": this.outline.nodes.size });
+    this.#open(milliseconds);
+  }
+
+  /** The opening view: as much of the tree as is legible, around whatever matters now. */
+  #open(milliseconds) {
+    const scales = SCALES[this.scene.large ? "large" : "normal"];
+    const focus = [this.acting, this.scene.highlight, this.selected, ""].find((path) => this.outline.nodes.has(path));
+    this.room = this.camera.room();
+    this.unfolded = this.outline.openToFit(this.camera.room(scales[0]), [...ancestorsOf(focus), focus]);
+    this.#draw(milliseconds);
+    this.camera.frame(this.outline.bounds(this.places), this.#family(focus), scales, milliseconds);
+  }
+
+  #resized() {
+    const { width, height } = this.camera.room();
+    if (this.outline && (width !== this.room.width || height !== this.room.height)) this.#open(0);
+  }
+
+  #draw(milliseconds) {
+    this.#tooltip.hide();
+    this.places = this.outline.arrange(this.unfolded);
+    this.#drawing.draw(this.outline, this.places, this.scene.classes, milliseconds);
+    this.#mark();
+  }
+
+  #mark() {
+    const { nodes } = this.outline;
+    const answering = [...nodes.keys()].filter((path) => nodes.get(path).isLeaf && nodes.get(path).label === this.#pointedClass);
+    const picked = [this.scene.highlight, this.selected].filter((path) => path && nodes.has(path));
+    const tabStop = this.places.has(this.#tabStop) ? this.#tabStop : "";
+    this.#drawing.mark({ ends: answering.length ? answering : picked, selected: this.selected, acting: this.acting, tabStop });
+  }
+
+  /** The box around a node and those of its children that show. */
+  #family(path) {
+    return this.outline.bounds(this.places, [path, path + "y", path + "n"].filter((member) => this.places.has(member)));
+  }
+
+  #pointAt(label) {
+    this.#pointedClass = label;
+    this.#mark();
+  }
+
+  #click({ target }) {
+    if (this.camera.wasDragged) return;
+    const path = target.closest("[data-path]")?.dataset.path ?? null;
+    if (target.closest("[data-fold]")) this.toggleFold(path);
+    else this.select(path);
+  }
+
+  #hover({ target }) {
+    const path = target.closest("[data-fold]") ? undefined : target.closest("[data-path]")?.dataset.path;
+    if (path === undefined) return this.#tooltip.hide();
+    const isFinal = !this.player || this.player.position === this.player.last;
+    const { node, card } = this.#drawing.figures.get(path);
+    this.#tooltip.show(node, this.scene.classes, isFinal && this.scene.notes?.[path], card);
+  }
+
+  #unfoldTo(path) {
+    if (!this.outline.nodes.has(path)) return this.#mark();
+    for (const ancestor of ancestorsOf(path)) this.unfolded.add(ancestor);
+    this.#draw(GLIDE);
+    this.camera.reveal(this.outline.bounds(this.places, [path]), GLIDE);
+  }
+
+  select(path) {
+    if (path === this.selected) return;
+    this.selected = path;
+    if (path === null || this.places.has(path)) this.#mark();
+    else this.#unfoldTo(path);
+    this.onSelect(path);
+  }
+
+  focus(path) {
+    if (!this.outline.nodes.has(path)) return;
+    this.#tabStop = path;
+    this.#unfoldTo(path);
+    this.#drawing.figures.get(path).element.focus({ preventScroll: true });
+  }
+
+  toggleFold(path) {
+    if (!this.unfolded.delete(path)) this.unfolded.add(path);
+    this.#draw(GLIDE);
+    const { scale } = this.camera;
+    this.camera.frame(this.outline.bounds(this.places), this.#family(path), [scale, scale], GLIDE);
+  }
+
+  unfoldAll() {
+    this.unfolded = new Set(this.outline.tests);
+    this.#draw(GLIDE);
+    this.fit();
+  }
+
+  fit() {
+    const box = this.outline.bounds(this.places);
+    this.camera.frame(box, box, [0, SCALES[this.scene.large ? "large" : "normal"][1]], GLIDE);
+  }
+
+  zoom(steps) {
+    this.camera.zoom(1.4 ** steps, GLIDE / 2);
+  }
+
+  close() {
+    this.player?.stop();
+    this.resizes.disconnect();
+    this.#closing.abort();
+    this.element.remove();
+  }
+}
