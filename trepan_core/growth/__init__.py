@@ -1,0 +1,1 @@
+"""The best-first loop, and the two methods that it runs."""

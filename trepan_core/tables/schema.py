@@ -39,11 +39,23 @@ class Column:
 
     def _numbers(self, cells: pd.Series) -> np.ndarray:
         try:
-            return cells.to_numpy(dtype=float, na_value=np.nan)
+            return as_numbers(cells)
         except (TypeError, ValueError) as error:
             raise TableError(
-                f'The column "{self.name}" must hold numbers, but {error}. Correct that cell or leave it empty.'
+                f'The column "{self.name}" must hold numbers, but: {error}. '
+                "Correct that cell or leave it empty."
             ) from None
+
+
+def as_numbers(cells: pd.Series) -> np.ndarray:
+    numbers = cells.to_numpy(dtype=float, na_value=np.nan)
+    if getattr(cells.dtype, "numpy_dtype", cells.dtype) != np.float32:
+        return numbers
+    # A float32 14.8 widens to 14.8000002, which would fail "≤ 14.8": give back the decimal that it stands for.
+    with np.errstate(all="ignore"):
+        scale = 10 ** (5 - np.floor(np.log10(np.abs(numbers))))
+        short = np.round(numbers * scale) / scale
+        return np.where(short.astype(np.float32) == numbers, short, numbers)
 
 
 def as_category(cell: Any) -> Category:

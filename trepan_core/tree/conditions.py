@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from trepan_core.tables.schema import Category, as_category
@@ -43,7 +44,8 @@ class Condition:
             return self.if_missing
         match self.op:
             case Op.AT_MOST | Op.ABOVE:
-                return (float(cell) <= self.threshold) == (self.op is Op.AT_MOST)
+                number = cell if isinstance(cell, np.float32) else float(cell)
+                return bool(number <= self.threshold) == (self.op is Op.AT_MOST)
             case Op.ONE_OF | Op.NOT_ONE_OF:
                 return (as_category(cell) in self.categories) == (self.op is Op.ONE_OF)
         return self.op is Op.KNOWN

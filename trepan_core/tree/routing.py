@@ -39,6 +39,8 @@ def route(nodes: Sequence[Node], schema: Schema, rows: Any) -> np.ndarray:
             condition.if_missing,
         )
         members += own
+    # A float32 14.8 must meet "≤ 14.8".
+    flat["threshold"] = flat["threshold"].astype(values.dtype)
     return _descend(values, _flat_nodes(nodes), flat, np.array(members, bool))
 
 

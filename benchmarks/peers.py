@@ -1,0 +1,79 @@
+"""CART, Trustee and ConTree. Each sees the training rows and the model, and returns a function that predicts."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.cases import Case
+
+Predict = Callable[[pd.DataFrame], np.ndarray]
+LEAVES = 16
+
+
+class Numeric:
+    """The peers take only numbers: medians for missing values, and one column a category."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.medians = case.train.select_dtypes("number").median()
+        self.categories = {
+            name: cells.unique() for name, cells in case.train.select_dtypes(exclude="number").items()
+        }
+
+    def encode(self, rows: pd.DataFrame) -> np.ndarray:
+        flags = [
+            pd.Index(categories).get_indexer(rows[name])[:, None] == np.arange(len(categories))
+            for name, categories in self.categories.items()
+        ]
+        return np.hstack([rows[self.medians.index].fillna(self.medians).to_numpy(float), *flags])
+
+    def predict(self, encoded: np.ndarray) -> np.ndarray:
+        """The model's answers for encoded rows, as positions in its classes."""
+        encoded = np.asarray(encoded)
+        columns = dict(zip(self.medians.index, encoded.T, strict=False))
+        start = len(columns)
+        for name, categories in self.categories.items():
+            columns[name] = categories.take(encoded[:, start : start + len(categories)].argmax(axis=1))
+            start += len(categories)
+        return self.answers(pd.DataFrame({name: columns[name] for name in self.case.train}))
+
+    def answers(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.searchsorted(self.case.model.classes_, self.case.model.predict(rows))
+
+    def predictor(self, tree: DecisionTreeClassifier) -> Predict:
+        return lambda rows: self.case.model.classes_[np.asarray(tree.predict(self.encode(rows)), int)]
+
+
+def carts(case: Case, leaves: int = LEAVES) -> list[Predict]:
+    """One by each criterion; the benchmark takes the better."""
+    numeric = Numeric(case)
+    rows, answers = numeric.encode(case.train), numeric.answers(case.train)
+    trees = (
+        DecisionTreeClassifier(criterion=criterion, max_leaf_nodes=max(2, leaves), random_state=0)
+        for criterion in ("gini", "entropy")
+    )
+    return [numeric.predictor(tree.fit(rows, answers)) for tree in trees]
+
+
+def trustee(case: Case) -> Predict:
+    from trustee import ClassificationTrustee
+
+    numeric = Numeric(case)
+    np.random.seed(0)  # Trustee has no seed of its own
+    explainer = ClassificationTrustee(expert=numeric)
+    explainer.fit(
+        numeric.encode(case.train), numeric.answers(case.train), max_leaf_nodes=LEAVES, samples_size=0.3
+    )
+    return numeric.predictor(explainer.explain()[0])
+
+
+def contree(case: Case) -> Predict:
+    from pycontree import ConTree
+
+    numeric = Numeric(case)
+    found, answers = np.unique(numeric.answers(case.train), return_inverse=True)
+    tree = ConTree(max_depth=4, time_limit=10)
+    tree.fit(numeric.encode(case.train), answers)
+    return lambda rows: case.model.classes_[found[np.asarray(tree.predict(numeric.encode(rows)), int)]]

@@ -1,0 +1,169 @@
+"""From the user's rows to plain floats, and from made-up floats back to rows as the model expects them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.errors import SettingsError, TableError
+from trepan_core.limits import MAX_COLUMNS, MAX_ROWS
+from trepan_core.tables.schema import Column, Rows, Schema, as_category, as_frame, as_numbers, column_names
+
+FEW_LEVELS = 20
+_MOST_DECIMALS = 6
+_NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+@dataclass(frozen=True)
+class ColumnCoding:
+    column: Column
+    dtype: Any
+    levels: np.ndarray | None = None
+    """The only values that the column may take, in order; None if any number in its range will do."""
+    cells: Any = None
+    """A real cell for each level, then a missing one: taking from these keeps any dtype and spelling."""
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether rounding a number within the range can miss every level."""
+        if self.levels is None or self.column.kind == "category":
+            return False
+        return self.column.decimals != 0 or len(self.levels) != self.column.high - self.column.low + 1
+
+    def nearest_level(self, values: np.ndarray) -> np.ndarray:
+        """Positions in `levels`; one past the last for a missing value."""
+        assert self.levels is not None
+        if self.has_gaps:
+            positions = np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, values)
+        else:
+            positions = values - self.column.low
+        return np.where(np.isnan(values), len(self.levels), positions).astype(np.intp)
+
+    def decode(self, values: np.ndarray) -> pd.Series:
+        if self.levels is None:
+            return pd.Series(values).astype(self.dtype)
+        return pd.Series(self.cells.take(self.nearest_level(values)), dtype=self.dtype, copy=False)
+
+
+@dataclass(frozen=True)
+class Coding:
+    columns: tuple[ColumnCoding, ...]
+    labels: pd.Index | None
+    """The DataFrame's own column labels, or None if the model takes an array."""
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(tuple(coding.column for coding in self.columns))
+
+    def decode(self, values: np.ndarray) -> Rows:
+        if self.labels is None and all(coding.dtype.kind == "f" for coding in self.columns):
+            return values.astype(self.columns[0].dtype)
+        cells = [coding.decode(values[:, index]) for index, coding in enumerate(self.columns)]
+        if self.labels is None:
+            return np.column_stack(cells)
+        return pd.DataFrame(dict(enumerate(cells)), copy=False).set_axis(self.labels, axis=1)
+
+
+def checked_rows(given: Any) -> Rows:
+    """The rows as the model will get them: a DataFrame stays one, and anything else becomes an array."""
+    frame = as_frame(given)
+    if frame.empty:
+        raise TableError(
+            f"The table has {frame.shape[1]} feature(s) (shape={frame.shape}) while a minimum of 1 is "
+            "required, and at least one row. Pass the rows that the model should be explained on."
+        )
+    for count, limit, unit in (len(frame), MAX_ROWS, "rows"), (frame.shape[1], MAX_COLUMNS, "columns"):
+        if count > limit:
+            raise TableError(f"The table has {count:,} {unit}, and the limit is {limit:,}. Use fewer {unit}.")
+    if isinstance(given, np.ndarray):
+        return np.asarray(given)
+    return frame if isinstance(given, pd.DataFrame) or frame.columns.dtype.kind != "i" else frame.to_numpy()
+
+
+def positions_of(wanted: Iterable[str | int], names: list[str], setting: str) -> set[int]:
+    """Where the columns that a setting names are. It may give names or positions."""
+    known: dict[str | int, int] = {key: index for index, name in enumerate(names) for key in (index, name)}
+    for column in wanted:
+        if column not in known:
+            raise SettingsError(
+                f"{setting} names the column {column!r}, which the model does not take. "
+                f"Choose among {', '.join(names[:30])}{', …' * (len(names) > 30)}."
+            )
+    return {known[column] for column in wanted}
+
+
+def encode_table(rows: Rows, categorical: Iterable[str | int] = ()) -> tuple[Coding, np.ndarray]:
+    """How the rows are coded, and the rows in that code (see `Column.encode`)."""
+    frame = as_frame(rows)
+    names = column_names(frame)
+    codes = positions_of(categorical, names, "categorical")
+    values = np.empty(frame.shape, order="F")
+    columns = []
+    for index, (name, (_, cells)) in enumerate(zip(names, frame.items(), strict=True)):
+        describe = _numbers if index not in codes and _holds_numbers(name, cells) else _categories
+        coding, values[:, index] = describe(name, cells)
+        columns.append(coding)
+    labels = rows.columns if isinstance(rows, pd.DataFrame) else None
+    return Coding(tuple(columns), labels), np.ascontiguousarray(values)
+
+
+def _holds_numbers(name: str, cells: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(cells, skipna=True)
+    if kind == "complex":
+        raise TableError(f'Complex data not supported: split "{name}" into its real and imaginary parts.')
+    if kind != "string":
+        return kind in _NUMBER_TYPES
+    # Numbers stored as text are amounts, unless they are few or zero-padded, as codes are.
+    texts = pd.Series(cells.dropna().unique())
+    return (
+        len(texts) > FEW_LEVELS
+        and np.isfinite(pd.to_numeric(texts, errors="coerce").astype(float)).all()
+        and not texts.str.match(r"0\d").any()
+    )
+
+
+def _numbers(name: str, cells: pd.Series) -> tuple[ColumnCoding, np.ndarray]:
+    values = as_numbers(cells)
+    if np.isinf(values).any():
+        raise TableError(
+            f'The column "{name}" holds an infinite value. Replace it with a number, or leave it empty.'
+        )
+    known = np.sort(values[~np.isnan(values)])
+    if not len(known):
+        return _categories(name, cells)
+    levels = np.unique(known)
+    low, middle, high = known[[0, len(known) // 2, -1]].tolist()
+    column = Column(name, "number", len(known) < len(values), (), low, high, _decimals(levels), middle)
+    is_discrete = len(levels) <= min(FEW_LEVELS, max(2, len(known) // 3))
+    if not is_discrete and cells.dtype.kind in "iuf":
+        return ColumnCoding(column, cells.dtype), values
+    return ColumnCoding(column, cells.dtype, levels, _examples(cells, values)), values
+
+
+def _categories(name: str, cells: pd.Series) -> tuple[ColumnCoding, np.ndarray]:
+    try:
+        codes, found = pd.factorize(cells)
+    except TypeError as error:
+        raise TableError(
+            f'The column "{name}" holds cells that are neither numbers nor text ({error}). Leave it out.'
+        ) from None
+    plain = [as_category(cell) for cell in found]
+    categories = tuple(sorted(set(plain), key=lambda category: (isinstance(category, str), category)))
+    typical = plain[np.bincount(codes[codes >= 0]).argmax()] if plain else None
+    column = Column(name, "category", bool((codes < 0).any()), categories, typical=typical)
+    values = column.encode(cells)
+    return ColumnCoding(
+        column, cells.dtype, np.arange(float(len(categories))), _examples(cells, values)
+    ), values
+
+
+def _examples(cells: pd.Series, values: np.ndarray) -> Any:
+    return cells.array.take(np.unique(values, return_index=True)[1])
+
+
+def _decimals(levels: np.ndarray) -> int | None:
+    with np.errstate(over="ignore"):
+        fitting = (digits for digits in range(_MOST_DECIMALS + 1) if (levels.round(digits) == levels).all())
+        return next(fitting, None)
