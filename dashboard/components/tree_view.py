@@ -69,7 +69,7 @@ def growth_view(
     height: int = 640,
     large: bool = False,
 ) -> Shown:
-    """Play a run's steps, of which there is at least one. While `running`, pass the longer list on each rerun.
+    """Play a run's steps: one at least. While `running`, pass the longer list on each rerun.
 
     A new `run_id` starts again. With `report_steps` the page reruns at each step, so that charts can follow.
     With `large`, the arrow keys step wherever the focus is. `notes` is for the last step's tooltips.

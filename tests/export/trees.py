@@ -127,7 +127,7 @@ def random_trees(schema, classes=("healthy", "sick")):
 
 
 def rows_for(tree, n_rows, like_the_table=False):
-    """Values on and beside every threshold. Unless `like_the_table`, gaps and unseen categories anywhere too."""
+    """Values on and beside every threshold. Unless `like_the_table`, also new gaps and categories."""
     chance = random.Random(0)
     conditions = [condition for test in tree.tests for condition in test.conditions]
     cells = {}

@@ -19,9 +19,9 @@ _MARKS = {
     False: 'class="unmet" d="M0 -7.5l6.5 6.5m0 -6.5l-6.5 6.5" stroke="#d0422b" stroke-width="2"',
 }
 _STYLES = {
-    "plain": f'fill="{INK}"',
-    "faint": f'fill="{FAINT_INK}"',
-    "bold": f'fill="{INK}" font-weight="bold"',
+    "plain": f'class="plain" fill="{INK}"',
+    "faint": f'class="faint" fill="{FAINT_INK}"',
+    "bold": f'class="bold" fill="{INK}" font-weight="bold"',
 }
 
 
@@ -82,9 +82,10 @@ def _leaf_lines(node: Node, tree: Tree) -> Iterator[_Line]:
 
 def _drawn(line: _Line, baseline: int, centre: float) -> Iterator[str]:
     if line.mark:
-        yield f'<path {line.mark} transform="translate({_MARGIN} {baseline})" fill="none" stroke-linecap="round"/>'
+        pen = 'fill="none" stroke-linecap="round"'
+        yield f'<path {line.mark} transform="translate({_MARGIN} {baseline})" {pen}/>'
     place = f'x="{centre:g}" text-anchor="middle"' if centre else f'x="{_MARGIN + line.indent}"'
-    yield f'<text class="{line.style}" {place} y="{baseline}" {_STYLES[line.style]}>{escape(line.text)}</text>'
+    yield f'<text {place} y="{baseline}" {_STYLES[line.style]}>{escape(line.text)}</text>'
 
 
 def _bar(shares: Sequence[float], colours: Sequence[str], top: int, width: int) -> Iterator[str]:

@@ -9,14 +9,14 @@ from trepan_core.tree.nodes import NO, ROOT, YES
 
 @dataclass(frozen=True)
 class Cases:
-    """The first test that a row passes leads on to more cases. If it passes none, the answer is `otherwise`."""
+    """The first test that a row passes leads on to more cases. A row that passes none gets `otherwise`."""
 
     branches: list[tuple[Test, "Cases"]]
     otherwise: Category
 
 
 def cases_of(tree: Tree) -> Cases:
-    """Only the smaller side of a test is nested, so 1,023 nodes nest nine deep at most, whatever their shape."""
+    """Only the smaller side of a test is nested, so 1,023 nodes of any shape nest nine deep at most."""
     sizes: dict[str, int] = {}
     for node in reversed(tree.nodes):
         sizes[node.path] = 1 + sizes.get(node.path + YES, 0) + sizes.get(node.path + NO, 0)

@@ -29,8 +29,8 @@ def excerpt_of(tree: Tree, max_depth: int | None, highlight: Any) -> Excerpt:
         highlight, met = followed.leaf.path, followed.met
     if highlight and highlight not in tree.positions:
         raise SettingsError(
-            f"The tree has no node {highlight!r} to highlight. Give a row, or the answers that lead to a node, "
-            f"such as {tree.nodes[-1].path!r}."
+            f"The tree has no node {highlight!r} to highlight. Give a row, or the answers that lead to a "
+            f"node, such as {tree.nodes[-1].path!r}."
         )
     way = {highlight[:depth] for depth in range(len(highlight) + 1)} if highlight else set()
 

@@ -29,7 +29,7 @@ def to_svg(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> s
 
 
 def to_png(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> bytes:
-    """Sharp enough for a slide. A large tree gets fewer pixels a letter, but never fewer than a screen gives."""
+    """Sharp enough for a slide. A large tree gets coarser, but never coarser than on screen."""
     picture = _Picture(tree, excerpt_of(tree, max_depth, highlight))
     scale = min(_PNG_SCALE, max(1, sqrt(_PNG_PIXELS / (picture.width * picture.height))))
     if (
@@ -77,8 +77,9 @@ class _Picture:
     def svg(self, scale: float = 1) -> str:
         nodes = self.excerpt.nodes
         return "\n".join([
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{self.width * scale:g}" height="{self.height * scale:g}" '
-            f'viewBox="0 0 {self.width} {self.height}" font-family="{FONT}" font-size="{FONT_SIZE}">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
+            f'width="{self.width * scale:g}" height="{self.height * scale:g}" '
+            f'font-family="{FONT}" font-size="{FONT_SIZE}">',
             f'<rect width="100%" height="100%" fill="{PAPER}"/>',
             *self._legend(),
             '<g transform="translate({} {})">'.format(*self.origin),
@@ -101,7 +102,8 @@ class _Picture:
     def _legend(self) -> Iterator[str]:
         yield f'<text x="{_MARGIN}" y="{_MARGIN + 4}" fill="{FAINT_INK}">{_LEGEND_TITLE}</text>'
         for label, name, x, y in self.legend:
-            yield f'<rect x="{x:.0f}" y="{y - 9}" width="10" height="10" rx="3" fill="{self.colours[label]}"/>'
+            colour = self.colours[label]
+            yield f'<rect x="{x:.0f}" y="{y - 9}" width="10" height="10" rx="3" fill="{colour}"/>'
             yield f'<text x="{x + 14:.0f}" y="{y}" fill="{INK}">{escape(name)}</text>'
 
     def _edge(self, node: Node) -> str:
@@ -109,7 +111,8 @@ class _Picture:
         parent, (parent_x, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
         (x, y), width = self.places[node.path], edge_width(node)
         answer, side, anchor = ("yes", -1, "end") if node.path.endswith(YES) else ("no", 1, "start")
-        from_x, from_y = round(parent_x + side * parent.width / 5), parent_y + parent.height
+        from_x = round(parent_x + side * min(parent.width / 5, abs(x - parent_x) / 2))
+        from_y = parent_y + parent.height
         colour, opacity, ink = (
             self.colours[node.label],
             0.2 if self.excerpt.way else 0.45,
@@ -120,7 +123,8 @@ class _Picture:
         return (
             f'<path d="M{from_x} {from_y}C{from_x} {y - 12} {x} {y - 26} {x} {y}" fill="none" '
             f'stroke="{colour}" stroke-opacity="{opacity}" stroke-width="{width}"/>'
-            f'<text x="{x + side * (width / 2 + 5):g}" y="{y - 6}" text-anchor="{anchor}" {ink}>{answer}</text>'
+            f'<text x="{x + side * (width / 2 + 5):g}" y="{y - 6}" text-anchor="{anchor}" {ink}>'
+            f"{answer}</text>"
         )
 
     def _node(self, node: Node, card: Card) -> str:
@@ -135,8 +139,10 @@ class _Picture:
             width = ceil(text_width(caption)) + 14
             parts.append(
                 f'<g transform="translate({card.width / 2:g} {card.height - 2})">'
-                f'<rect x="{-width / 2:g}" width="{width}" height="16" rx="8" fill="{PAPER}" stroke="{LINE}"/>'
+                f'<rect x="{-width / 2:g}" width="{width}" height="16" rx="8" '
+                f'fill="{PAPER}" stroke="{LINE}"/>'
                 f'<text y="12" text-anchor="middle" fill="{INK}">{caption}</text></g>'
             )
         faded = ' opacity=".68"' if way and node.path not in way else ""
-        return f'<g data-path="{node.path}" transform="translate({x - card.width / 2:g} {y})"{faded}>{"".join(parts)}</g>'
+        place = f'transform="translate({x - card.width / 2:g} {y})"'
+        return f'<g data-path="{node.path}" {place}{faded}>{"".join(parts)}</g>'

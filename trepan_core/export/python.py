@@ -25,12 +25,17 @@ def is_known(value):
     return not is_missing(value)
 
 
+def number(value):
+    # A float32 14.8 stands for 14.8, not for 14.8000002.
+    return float(str(value) if getattr(value, "dtype", None) == "float32" else value)
+
+
 def at_most(value, threshold, if_missing=False):
-    return if_missing if is_missing(value) else float(value) <= threshold
+    return if_missing if is_missing(value) else number(value) <= threshold
 
 
 def above(value, threshold, if_missing=False):
-    return if_missing if is_missing(value) else float(value) > threshold
+    return if_missing if is_missing(value) else number(value) > threshold
 
 
 def one_of(value, categories, if_missing=False):

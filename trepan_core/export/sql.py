@@ -6,8 +6,9 @@ from trepan_core.errors import TrepanError
 from trepan_core.export.cases import Cases, cases_of
 from trepan_core.tables.schema import Category
 from trepan_core.tree import Condition, Op, Test, Tree
+from trepan_core.tree.words import number_words
 
-_EXACT_IN_ANY_TYPE = 2**24
+_SAFE_DIGITS = 15
 
 
 def to_sql(tree: Tree) -> str:
@@ -17,9 +18,7 @@ def to_sql(tree: Tree) -> str:
     as_text = any(isinstance(name, str) for name in tree.classes)
     sql = "\n".join(_lines(cases, as_text)) if cases.branches else _answer(cases, as_text)
     if "\0" in sql:
-        raise TrepanError(
-            "A name in this tree holds a NUL character, which SQL cannot spell. Rename it in the table."
-        )
+        raise TrepanError("A name in this tree holds a NUL character, which SQL cannot spell. Rename it.")
     return sql + "\n"
 
 
@@ -80,10 +79,10 @@ def _literal(value: Category) -> str:
         return _quoted(value, "'")
     if not isinstance(value, float):
         return str(value).upper()
-    if value.is_integer() and abs(value) <= _EXACT_IN_ANY_TYPE:
-        return str(int(value))
-    # An exponent makes it a double. A plain 14.8 is a decimal, which a database may round to the column's type.
-    return str(value) if "e" in str(value) else f"{value}e0"
+    # A plain 14.8 takes the column's precision, as in the tree. A longer decimal could be rounded twice on
+    # the way, so it gets an exponent, which makes it a double.
+    digits = number_words(value).replace(",", "")
+    return digits if len(digits) <= _SAFE_DIGITS or "e" in digits else f"{digits}e0"
 
 
 def _quoted(text: str, quote: str) -> str:

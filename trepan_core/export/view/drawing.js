@@ -45,7 +45,8 @@ class Figure {
     if (!parent) return;
     // The same curve as in picture.py.
     const side = this.answer.textContent === "yes" ? -1 : 1;
-    const [fromX, fromY] = [parent.place.x + (side * parent.node.width) / 5, parent.place.y + parent.node.height];
+    const fromX = parent.place.x + side * Math.min(parent.node.width / 5, Math.abs(x - parent.place.x) / 2);
+    const fromY = parent.place.y + parent.node.height;
     set(this.line, { d: `M${fromX} ${fromY}C${fromX} ${y - 12} ${x} ${Math.max(fromY, y - 26)} ${x} ${y}` });
     set(this.answer, { x: x + side * (this.node.edgeWidth / 2 + 5), y: y - 6, "text-anchor": side < 0 ? "end" : "start" });
     set(this.edge, { opacity });
