@@ -70,6 +70,11 @@ class NearbySampler:
                 break
         return self._add(np.concatenate(found), np.concatenate(starts), rows)
 
+    def draw(self, count: int) -> np.ndarray:
+        """Rows from anywhere near the data, which do not join the evidence."""
+        real = np.arange(self._evidence.n_real)
+        return self._move(self._pick(real, np.ones(len(real)), count), 1.0)
+
     def _draw_pool(self, real: np.ndarray, floor: int) -> np.ndarray:
         evidence = self._evidence
         most = min(_MOST_POOL_ROWS, _MOST_POOL_CELLS // evidence.values.shape[1])

@@ -20,13 +20,18 @@ _BY_THRESHOLD = -1
 
 def route(nodes: Sequence[Node], schema: Schema, rows: Any) -> np.ndarray:
     """The position in `nodes` of the leaf that each row reaches."""
-    conditions = [condition for node in nodes if node.test for condition in node.test.conditions]
-    names = list(dict.fromkeys(condition.column for condition in conditions))
     if _is_encoded(rows, schema):
-        values, places = rows, schema.positions
-    else:
-        values, places = schema.encode(rows, names), {name: index for index, name in enumerate(names)}
+        return route_encoded(nodes, schema, rows, schema.names)
+    names = list(dict.fromkeys(condition.column for condition in _conditions(nodes)))
+    return route_encoded(nodes, schema, schema.encode(rows, names), names)
 
+
+def route_encoded(
+    nodes: Sequence[Node], schema: Schema, values: np.ndarray, names: Sequence[str]
+) -> np.ndarray:
+    """The same for `schema.encode(rows, names)`, which many trees can share."""
+    conditions = _conditions(nodes)
+    places = {name: index for index, name in enumerate(names)}
     flat = np.empty(len(conditions), _CONDITION)
     members: list[bool] = []
     for index, condition in enumerate(conditions):
@@ -42,6 +47,10 @@ def route(nodes: Sequence[Node], schema: Schema, rows: Any) -> np.ndarray:
     # A float32 14.8 must meet "≤ 14.8".
     flat["threshold"] = flat["threshold"].astype(values.dtype)
     return _descend(values, _flat_nodes(nodes), flat, np.array(members, bool))
+
+
+def _conditions(nodes: Sequence[Node]) -> list[Condition]:
+    return [condition for node in nodes if node.test for condition in node.test.conditions]
 
 
 def _is_encoded(rows: Any, schema: Schema) -> bool:

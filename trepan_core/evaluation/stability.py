@@ -1,0 +1,95 @@
+"""Would another seed tell the same story? Regrow the tree, and see what recurs."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+import numpy as np
+
+from trepan_core.errors import SettingsError
+from trepan_core.evaluation.many import Progress, grow_many
+from trepan_core.evaluation.share import Share
+from trepan_core.evaluation.trial import Trial
+from trepan_core.settings import DEFAULTS, Settings
+from trepan_core.tables.schema import Rows
+from trepan_core.tree import Condition, Tree
+
+_SAME_CONDITION = 0.8
+_COMPARED_ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    condition: Condition
+    n_trees: int
+    """The trees that hold it, its negation, or a condition on its column that picks nearly the same rows."""
+
+
+@dataclass(frozen=True)
+class Stability:
+    trees: tuple[Tree, ...]
+    """The first has the seed that was given."""
+    fidelities: tuple[Share, ...]
+    agreement: float
+    """The share of held-out rows on which two of the trees agree, averaged over the pairs."""
+    unanimous: Share
+    """The held-out rows on which all of them agree."""
+    columns: tuple[tuple[str, int], ...]
+    """Each tested column with the number of trees that test it, commonest first."""
+    conditions: tuple[Recurrence, ...]
+
+
+def stability(
+    trial: Trial,
+    settings: Settings = DEFAULTS,
+    n_trees: int = 5,
+    n_jobs: int = -1,
+    progress: Progress | None = None,
+) -> Stability:
+    if n_trees < 2:
+        raise SettingsError(f"n_trees is {n_trees}, but it takes at least 2 trees to compare.")
+    seeds = [((settings.random_state or 0) + offset) % 2**32 for offset in range(n_trees)]
+    trees = grow_many(trial, [replace(settings, random_state=seed) for seed in seeds], n_jobs, progress)
+    guesses = np.array([tree.predict(trial.held_out_rows) for tree in trees], dtype=object)
+    return Stability(
+        tuple(trees),
+        tuple(Share.of(trial.agrees(tree)) for tree in trees),
+        float(np.mean([first == second for first, second in combinations(guesses, 2)])),
+        Share.of((guesses == guesses[0]).all(axis=0)),
+        tuple(Counter(name for tree in trees for name in tree.tested_columns).most_common()),
+        recurring_conditions(trees, trial.growth_rows[:: len(trial.growth_rows) // _COMPARED_ROWS + 1]),
+    )
+
+
+@dataclass
+class _Family:
+    first: Condition
+    held: np.ndarray
+    trees: set[int] = field(default_factory=set)
+
+
+def recurring_conditions(trees: list[Tree], rows: Rows) -> tuple[Recurrence, ...]:
+    """Most recurrent first, each named by its first appearance."""
+    cells = trees[0].schema.select(rows, trees[0].schema.names)
+    families: dict[str, list[_Family]] = {}
+    for number, tree in enumerate(trees):
+        for condition in dict.fromkeys(condition for test in tree.tests for condition in test.conditions):
+            held = np.array([condition.holds(cell) for cell in cells[condition.column].to_numpy()])
+            relatives = families.setdefault(condition.column, [])
+            family = max(relatives, key=lambda family: _overlap(family.held, held), default=None)
+            if family is None or _overlap(family.held, held) < _SAME_CONDITION:
+                relatives.append(family := _Family(condition, held))
+            family.trees.add(number)
+    found = (
+        Recurrence(family.first, len(family.trees)) for relatives in families.values() for family in relatives
+    )
+    return tuple(sorted(found, key=lambda recurrence: -recurrence.n_trees))
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> float:
+    """The Jaccard index of the smaller sides, with the second condition negated if that fits better."""
+    smaller = ~first if first.mean() > 0.5 else first
+    return max(
+        np.count_nonzero(smaller & side) / np.count_nonzero(smaller | side) if (smaller | side).any() else 1.0
+        for side in (second, ~second)
+    )
