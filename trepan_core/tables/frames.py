@@ -14,7 +14,7 @@ from trepan_core.tables.columns import as_text, checked_numbers, from_words, tru
 from trepan_core.tables.grid import Grid, is_text
 from trepan_core.tables.guards import shown, some_of
 from trepan_core.tables.hints import Hints
-from trepan_core.tables.numerals import Numerals, decimal_mark
+from trepan_core.tables.numerals import MAX_CODES, Numerals, decimal_mark
 from trepan_core.tables.schema import column_names
 from trepan_core.tables.words import Words, as_mask, tidy
 
@@ -48,15 +48,25 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
         columns.update(zip(open_columns, converted, strict=True))
 
     rows = pd.DataFrame(columns, copy=False)
-    unit_notes = [
-        f"The column {shown(name)} was read as numbers, without their {shown(column.unit)}."
-        for name, column in open_columns.items()
-        if column.unit and columns[name].dtype.kind in "if"
-    ]
+    notes = [note for name, column in open_columns.items() if (note := _note(column, columns[name], mark))]
     # Set only where needed: pandas copies `attrs` in every operation.
-    remarks = {NOTES: (*grid.notes, *unit_notes), KEPT_AS_TEXT: tuple(sorted(kept_as_text))}
+    remarks = {NOTES: (*grid.notes, *notes), KEPT_AS_TEXT: tuple(sorted(kept_as_text))}
     rows.attrs = {key: value for key, value in remarks.items() if value}
     return rows
+
+
+def _note(column: Numerals, values: Any, mark: str) -> str | None:
+    name = shown(column.words.name)
+    if values.dtype.kind in "if":
+        return (
+            f"The column {name} was read as numbers, without their {shown(column.unit)}."
+            if column.unit
+            else None
+        )
+    if column.could_be_numbers and len(column.words.distinct) > MAX_CODES and column.strays(mark).any():
+        stray = column.describe(column.strays(mark))
+        return f"Too many cells are not numbers, such as {stray}, so that column was read as text."
+    return None
 
 
 def names_for(header: Sequence[str] | None, width: int) -> list[str]:

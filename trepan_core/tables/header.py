@@ -80,12 +80,16 @@ class Head:
 
     def first_row(self) -> int:
         """The table's first row, below any title, export details or names for groups of columns."""
-        full = [position for position, row in self.rows.items() if 2 * _fill(row) > self.usual_fill]
+        full = [position for position, row in self.rows.items() if self._spans_table(row)]
         above_data = takewhile(lambda position: not self._is_data(position), full)
         rivals = [full[0], *filter(self._could_name, above_data)]
         return max(
             rivals, key=lambda at: (len(set(self.rows[at]) - {""}), at > 0 and at - 1 not in self.rows)
         )
+
+    def _spans_table(self, row: Row) -> bool:
+        lacks_only_corner = not row[0] and _fill(row) == self.usual_fill - 1
+        return 2 * _fill(row) > self.usual_fill or lacks_only_corner
 
     def _is_data(self, position: int) -> bool:
         like = self.likeness(position)
@@ -97,11 +101,9 @@ class Head:
 
     def is_header(self, position: int) -> bool:
         like = self.likeness(position)
-        if not like.as_data:
+        if like.as_names > like.as_data or (not like.numbers and like.misfits >= like.repeated):
             return True
         if not like.repeated and _are_headings(like.numbers, like.as_names):
-            return True
-        if like.as_names > like.as_data:
             return True
         if not like.as_names or like.repeated > like.as_names:
             return False

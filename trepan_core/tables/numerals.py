@@ -57,6 +57,8 @@ class Numerals:
     def _bare(self) -> pa.Array:
         """Each word without the column's unit, and with its sign in front."""
         bare = self.words.distinct
+        if (full_width := matching(bare, "^[０-９．，－]+$")).any():
+            bare = pc.if_else(full_width, pc.utf8_normalize(bare, "NFKC"), bare)
         for affix in filter(None, self._affixes):
             # Among "2 M" and "3 M", a plain "500" is not on the same scale.
             fits = pc.or_(pc.match_substring(bare, affix), pc.equal(bare, "0"))
@@ -90,7 +92,7 @@ class Numerals:
         valid, strays = self.valid[mark], self.strays(mark)
         if not valid.any():
             return False
-        if not strays.any() and (self._bare is self.words.distinct or not self.unit):
+        if not strays.any() and not self.unit:
             return True
         n_numbers, n_strays = self.words.count(valid), self.words.count(strays)
         if valid.sum() <= MAX_CODES and not matching(self._bare.filter(valid), rf"[{mark}]\d").any():

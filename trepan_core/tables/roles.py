@@ -77,7 +77,7 @@ def _guess(name: str, cells: pd.Series, kept_as_text: bool) -> Role:
 
 def _numbers_identify(name: str, cells: pd.Series, sample: pd.Series) -> bool:
     """Being distinct is not enough: so are prices. The name must say so, or the values count the rows."""
-    if (sample % 1 != 0).any():
+    if (sample.round() != sample).any():
         return False
     if IDENTIFIER_NAME.search(name):
         return _named_values_identify(sample.nunique(), len(sample))

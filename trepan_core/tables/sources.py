@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import math
 import os
 import re
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
+from charset_normalizer import from_bytes
 
 from trepan_core import limits
 from trepan_core.errors import TableError
@@ -33,6 +35,9 @@ COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# The share of garbled text at which charset-normalizer gives up by default.
+MAX_CHAOS = 0.2
 ZIP = rb"PK\x03\x04"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -125,17 +130,19 @@ def count_byte(data: bytes, byte: bytes, start: int = 0) -> int:
 
 
 def as_utf8(data: bytes, encoding: str | None) -> bytes:
-    from charset_normalizer import from_bytes
-
-    # Left to choose among all encodings, it takes Western accents for Central European ones.
-    if not encoding and (match := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()):
-        return data if match.encoding == "utf_8" else str(match).encode()
-    if not encoding:
+    if encoding:
+        try:
+            return data.decode(encoding).encode()
+        except (LookupError, ValueError) as error:
+            raise TableError(
+                f"It cannot be read as {shown(encoding)} ({error}). Correct {ENCODING}."
+            ) from None
+    # Given every encoding, it reads "Año" as "Ańo". Left to rank these, it reads "≥5" in UTF-8 as cp1252.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos > MAX_CHAOS):
         raise TableError(
-            "It is neither a table format that is known here, nor text in UTF-8, UTF-16 or cp1252. "
+            "It is neither a table format that is known here, nor plainly text in UTF-8, UTF-16 or cp1252. "
             f"Save it as CSV in UTF-8, or set {ENCODING}."
         )
-    try:
-        return data.decode(encoding).encode()
-    except (LookupError, ValueError) as error:
-        raise TableError(f"It cannot be read as {shown(encoding)} ({error}). Correct {ENCODING}.") from None
+    return data if match.encoding == "utf_8" else str(match).encode()

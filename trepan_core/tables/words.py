@@ -50,7 +50,7 @@ def tidy(cells: pa.Array) -> pa.Array:
     """Without the differences that a reader cannot see: padding, kinds of space, and ways to store "é"."""
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         cells = pc.replace_substring_regex(cells, r"\p{Zs}", " ")
-        # Arrow's own utf8_normalize takes accents apart but does not put them together.
+        # In pyarrow 18, utf8_normalize takes accents apart but does not put them together.
         cells = pa.array([unicodedata.normalize("NFC", cell) for cell in cells.to_pylist()], cells.type)
     return pc.utf8_trim(cells, PADDING)
 

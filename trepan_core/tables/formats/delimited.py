@@ -1,5 +1,6 @@
 """CSV and its relatives. Arrow reads a regular file at speed; anything irregular is read row by row."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from trepan_core.errors import TableError
-from trepan_core.reading_options import HEADER, SEPARATOR
+from trepan_core.reading_options import ENCODING, HEADER, SEPARATOR
 from trepan_core.tables.formats.records import Record, find_separator, records
 from trepan_core.tables.frames import names_for, to_frame
 from trepan_core.tables.grid import Grid
@@ -25,9 +26,14 @@ from trepan_core.tables.words import NUMBER_GAPS, Words
 
 # While the decimal mark is in doubt Arrow is given one that no number has, and leaves fractions as text.
 NO_MARK = "\x01"
+BINARY = re.compile(rb".?\x00.?\x00|[^\r\n]{0,100}[\x01-\x08]")
 
 
 def read(data: bytes, hints: Hints) -> pd.DataFrame:
+    if BINARY.match(data):
+        raise TableError(
+            f"It is not plain text. Save it as CSV in UTF-8, or set {ENCODING}, such as to utf-16-le."
+        )
     separator = hints.separator or find_separator(data)
     head = []
     for record in islice(records(data, separator), min(HEAD_ROWS + (hints.header or 0), len(data))):

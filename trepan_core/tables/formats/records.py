@@ -62,7 +62,7 @@ def find_separator(data: bytes) -> str:
     by_spaces = evenness.pop(" ")
     best = max(evenness, key=evenness.__getitem__)
     # Ordinary text is full of spaces, so they count only where nothing else will do.
-    if evenness[best] < 0.5 and by_spaces > 0.8:
+    if evenness[best] < 0.5 and by_spaces >= 0.8:
         return " "
     return best if evenness[best] else ","
 

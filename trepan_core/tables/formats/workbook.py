@@ -28,11 +28,12 @@ from trepan_core.tables.trimming import trim
 def read(data: bytes, hints: Hints) -> pd.DataFrame:
     with reading_as("a workbook"):
         sheet = _open_sheet(data, hints.sheet)
-    check_shape(sheet.height, sheet.width)
+    n_empty_above, _ = sheet.start or (0, 0)
+    check_shape(n_empty_above + sheet.height, sheet.width)
     mark = hints.decimal or "."
     # Rows are counted from the top of the sheet, even if the first ones are empty.
     rows = ([_as_text(cell, mark) for cell in row] for row in sheet.iter_rows(preserve_errors=True))
-    head = list(islice(rows, (sheet.start or (0, 0))[0] + HEAD_ROWS + min(hints.header or 0, sheet.height)))
+    head = list(islice(rows, n_empty_above + HEAD_ROWS + min(hints.header or 0, sheet.height)))
     layout = find_layout(head, hints.header)
     body = islice(enumerate(chain(head, rows), 1), layout.n_above, None)
     return to_frame(trim(Grid.of_rows(layout.names, body, len(head[-1]), notes=layout.notes)), hints)
@@ -58,12 +59,14 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
         raise TableError(f"It has no sheet {shown(name)}, only {some_of(names)}. Correct {SHEET}.")
     wanted = [name] if name else [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-    filled = list(islice((sheet for sheet in loaded if sheet.height), 2))
-    if not filled:
-        raise TableError(f"There is nothing in {some_of(wanted)}. Check that it was saved in full.")
-    if len(filled) > 1:
+    # A sheet with one column is a cover or a page of remarks, and no rival to a table.
+    narrowest = 2 if len(wanted) > 1 else 1
+    tables = list(islice((sheet for sheet in loaded if sheet.width >= narrowest), 2))
+    if not tables:
+        raise TableError(f"There is no table in {some_of(wanted)}. Check that it was saved in full.")
+    if len(tables) > 1:
         raise TableError(f"It has several sheets: {some_of(wanted)}. Name one under {SHEET}.")
-    return filled[0]
+    return tables[0]
 
 
 def _as_text(cell: Any, mark: str) -> str:
