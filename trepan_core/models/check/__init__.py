@@ -1,0 +1,189 @@
+"""Before a tree is grown: does this model fit this table, and is it being fed what it was trained on?"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.errors import ModelError, TableError
+from trepan_core.model_options import OPTIONS, Fix, FixableError
+from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
+from trepan_core.models.check.columns import Columns, merge_spellings, settle_columns
+from trepan_core.models.check.findings import Finding
+from trepan_core.models.check.reading import Reading, read
+from trepan_core.models.check.scaling import judge_scaling
+from trepan_core.models.check.truth import Truth
+from trepan_core.models.feed import ONE_HOT
+from trepan_core.models.messages import counted, listed
+from trepan_core.models.model import Model, as_model
+from trepan_core.models.oracle import Oracle
+from trepan_core.models.worker.process import WorkerError
+from trepan_core.tables.roles import Role, apply_roles
+from trepan_core.tables.schema import as_frame, column_names
+
+__all__ = ["Finding", "ModelCheck", "check_model"]
+
+ROWS_CHECKED = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCheck:
+    findings: tuple[Finding, ...]
+    label: str | None
+    features: list[str]
+    """The table's columns that the model gets."""
+    roles: dict[str, Role]
+    rows: pd.DataFrame
+    """The table after roles and spelling matching."""
+    model: Model
+    """Takes `rows[features]` in the table's own units, and answers in class names."""
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.level != "stop" for finding in self.findings)
+
+    def raise_if_stopped(self) -> None:
+        for finding in self.findings:
+            if finding.level == "stop":
+                raise finding.as_error()
+
+    def prepare(self, rows: Any) -> pd.DataFrame:
+        """Another table with the same columns, such as a test table, treated as `rows` was."""
+        table = _named(rows)
+        if absent := [name for name in self.features if name not in table]:
+            raise TableError(
+                f"The other table lacks {listed(absent)}. Give it the same columns as the first."
+            )
+        roles = {name: role for name, role in self.roles.items() if name in table}
+        return merge_spellings(apply_roles(table, roles), self.model.signature, like=self.rows)
+
+
+def check_model(
+    rows: Any, model: Any, label: str | None = None, roles: Mapping[str, Role] | None = None, **options: Any
+) -> ModelCheck:
+    """Try a loaded or Python model on some of the rows. `options` are those of `load_model`."""
+    table = _named(rows)
+    if table.empty:
+        raise TableError("The table is empty. Give one with at least one row and one column.")
+    return _check(table, as_model(model, **options).with_options(), label, roles or {})
+
+
+def _check(
+    table: pd.DataFrame, model: Model, label: str | None, roles: Mapping[str, Role], infer_label: bool = True
+) -> ModelCheck:
+    columns = settle_columns(table, model, label, roles, infer_label)
+    findings = [*(Finding("warning", note) for note in model.signature.notes), *columns.findings]
+    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, columns.rows, model)
+    if not result.passed:
+        return result
+
+    features = columns.rows[columns.features]
+    positions = _positions_to_check(features)
+    sample = features.iloc[positions]
+    truth = None if columns.label is None else Truth.of(columns.rows[columns.label], positions)
+    truth = truth if truth and (truth.codes >= 0).any() else None
+    try:
+        readings = read(model, features, sample, truth)
+        current, others = readings[0], _other_scalings(model, features, sample, truth)
+        if truth and columns.label_is_inferred and not _bears_out(truth, [current, *others]):
+            return _check(table, model, None, roles, infer_label=False)
+        findings += [_columns_fit(columns, model), *judge_scaling(current, others)]
+        if all(finding.level != "stop" for finding in findings):
+            findings += [
+                *judge_layout(readings),
+                *judge_steadiness(current, sample),
+                *judge_variety(current, features),
+            ]
+            findings += judge_classes(current, truth) if truth else []
+    except ModelError as error:
+        stop = _diagnosis(error, model, features, sample)
+        if stop.fixes == (ONE_HOT,):
+            stop = _with_next_fix(
+                stop, _check(table, model.with_options(one_hot=True), label, roles, infer_label)
+            )
+        return replace(result, findings=(*findings, stop))
+    return replace(result, findings=tuple(findings), model=current.model)
+
+
+def _named(rows: Any) -> pd.DataFrame:
+    frame = as_frame(rows)
+    return frame.set_axis(column_names(frame), axis=1)
+
+
+def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
+    """Random rows, and each column's first missing value, however rare."""
+    drawn = np.random.default_rng(0).choice(len(features), min(len(features), ROWS_CHECKED), replace=False)
+    gaps = [int(cells.isna().to_numpy().argmax()) for _, cells in features.items()]
+    return np.unique([*drawn, *gaps])
+
+
+def _other_scalings(
+    model: Model, features: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
+) -> list[Reading]:
+    readings = []
+    for inputs in OPTIONS["inputs"].choices if model.signature.scaling != "inside" else ():
+        if inputs != (model.options.inputs or "raw"):
+            with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
+                readings.append(read(model.with_options(inputs=inputs), features, sample, truth)[0])
+    return readings
+
+
+def _bears_out(truth: Truth, readings: list[Reading]) -> bool:
+    """Whether a column that we took for the label is one: it has the model's words, or follows its answers."""
+    decoder = readings[0].decoder
+    if not set(truth.values) <= set(decoder.names):
+        return False
+    has_its_words = any(isinstance(name, str) and name in truth.values for name in decoder.classes)
+    return has_its_words or any(truth.beats_chance(reading.at_best) for reading in readings)
+
+
+def _columns_fit(columns: Columns, model: Model) -> Finding:
+    how = "matched by name" if model.signature.names else "in the table's order, as it has no names for them"
+    inferred = f' The label is taken to be "{columns.label}".' if columns.label_is_inferred else ""
+    return Finding("ok", f"The model takes {counted(len(columns.features), 'column')}, {how}.{inferred}")
+
+
+def _diagnosis(error: ModelError, model: Model, features: pd.DataFrame, sample: pd.DataFrame) -> Finding:
+    """Find the cause of a failure by seeing what makes it go away."""
+
+    def answers(trial: Model, rows: pd.DataFrame) -> bool:
+        with suppress(ModelError):
+            return len(Oracle(trial.adapted_to(features)).ask(rows).labels) > 0
+        return False
+
+    if isinstance(error, FixableError | WorkerError):
+        return Finding.of(error)
+    gaps = sample.isna()
+    filled = sample.ffill().bfill()
+    if gaps.any(axis=None) and answers(model, filled):
+        return Finding(
+            "stop",
+            f"The model cannot take missing values, and the table has some in {listed(sample.columns[gaps.any()])}. "
+            "Fill or remove those rows, or save an imputer inside the model.",
+        )
+    if (
+        not model.options.one_hot
+        and answers(model.with_options(one_hot=True), filled)
+        and not answers(model, filled)
+    ):
+        return Finding(
+            "stop",
+            "The model fails on the table's text, but answers if each category has a column.",
+            (ONE_HOT,),
+        )
+    return Finding.of(error)
+
+
+def _with_next_fix(stop: Finding, after: ModelCheck) -> Finding:
+    """One-hot inputs are usually scaled too. Offer both at once, so that one click is enough."""
+    following = next((finding for finding in after.findings if finding.level == "stop"), None)
+    if not following or not following.fixes:
+        return stop
+    fixes = [
+        Fix(f"One-hot encode, and {fix.label[0].lower()}{fix.label[1:]}", {**ONE_HOT.options, **fix.options})
+        for fix in following.fixes
+    ]
+    return Finding("stop", f"{stop.message} {following.message}", tuple(fixes))

@@ -1,0 +1,101 @@
+"""Whether a model's answers are worth a tree: steady, varied, rightly named and better than chance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.model_options import Fix
+from trepan_core.models.check.findings import Finding
+from trepan_core.models.check.reading import Reading
+from trepan_core.models.check.truth import Truth
+from trepan_core.models.messages import counted, listed
+from trepan_core.models.oracle import Oracle
+
+ROWS_TO_FIND_A_RARE_CLASS = 50_000
+
+
+def judge_steadiness(reading: Reading, sample: pd.DataFrame) -> Iterator[Finding]:
+    # A different batch also shows up answers that depend on the other rows.
+    again = np.argsort(reading.answers.labels, kind="stable")[: len(sample) // 2 + 1]
+    first, second = reading.answers, Oracle(reading.model).ask(sample.iloc[again])
+    if first.probabilities is None or second.probabilities is None:
+        differs = first.labels[again] != second.labels
+    else:
+        differs = np.abs(first.probabilities[again] - second.probabilities).max(axis=1) > 0.02
+    if differs.any():
+        yield Finding(
+            "warning",
+            f"Asked twice, the model gave different answers for {differs.sum():,} of {counted(len(again), 'row')}, "
+            "so no tree can follow it closely. Dropout or batch norm may be in training mode: call eval() before "
+            "saving it.",
+        )
+
+
+def judge_variety(reading: Reading, table: pd.DataFrame) -> Iterator[Finding]:
+    if reading.commonest_share < 1:
+        return
+    only = reading.answers.labels[0]
+    more = table.iloc[:: len(table) // ROWS_TO_FIND_A_RARE_CLASS + 1]
+    if (Oracle(reading.model).ask(more).labels == only).all():
+        yield Finding(
+            "warning",
+            f'The model answers "{reading.decoder.names[only]}" for every row, so there is little to explain. '
+            "Check that the columns have the units and order of training.",
+        )
+
+
+def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
+    names, own = reading.decoder.names, reading.decoder.classes
+    accuracy = truth.accuracy(reading.as_named)
+    if unknown := [value for value in truth.values if value not in names]:
+        yield Finding(
+            "warning",
+            f'The model has the classes {listed(names)}, but "{truth.name}" holds {listed(unknown)}, so accuracy '
+            "cannot be judged fairly. Check the label column, or give the class names.",
+        )
+        if len(unknown) == len(truth.values):
+            return
+    elif truth.clearly_prefers(reading.at_best, reading.as_named) and len(names) == len(truth.values):
+        order = [truth.values[code] for code in reading.best_codes]
+        yield Finding(
+            "warning" if reading.model.options.class_names else "stop",
+            f'With its classes in the order {listed(names)}, the model matches "{truth.name}" on {accuracy:.0%} of '
+            f"rows; in the order {listed(order)}, on {truth.accuracy(reading.at_best):.0%}.",
+            (Fix(f"Name the classes {listed(order)}", {"class_names": order}),),
+        )
+        return
+    elif renamed := [f"{old} is {new}" for old, new in zip(own, names, strict=True) if old != new]:
+        shown = ", ".join(renamed[:10]) + ", …" * (len(renamed) > 10)
+        yield Finding("ok", f"The model's classes are named: {shown}.")
+
+    agreement = (
+        f'The model matches "{truth.name}" on {accuracy:.0%} of {(truth.codes >= 0).sum():,} rows checked'
+    )
+    if truth.beats_chance(reading.as_named):
+        yield Finding("ok", f"{agreement}.")
+    else:
+        yield Finding(
+            "warning",
+            f"{agreement}, which is no better than chance. Check the label column, and that the columns have the "
+            "units and order of training.",
+        )
+
+
+def judge_layout(readings: list[Reading]) -> Iterator[Finding]:
+    """`readings` differ in where the one-hot columns stand; the first is the one in use."""
+    chosen, *rivals = readings
+    assert chosen.model.feed
+    if not (layout := chosen.model.feed.layout):
+        return
+    truth, said = chosen.truth, f"The categories are one-hot encoded, {layout}."
+    if (truth and all(truth.clearly_prefers(chosen.at_best, rival.at_best) for rival in rivals)) or (
+        chosen.model.signature.names and not rivals
+    ):
+        yield Finding("ok", said)
+    else:
+        reason = "fits the label best, though not by much" if truth else "is what pandas.get_dummies does"
+        yield Finding(
+            "warning",
+            f"{said} That {reason}, but the model does not say. To be sure, save the encoder inside the model.",
+        )

@@ -1,0 +1,178 @@
+"""Which column is the label, which ones the model gets, and whether it knows their categories."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from trepan_core.errors import TableError
+from trepan_core.models.check.findings import Finding
+from trepan_core.models.feed import goes_by_name, respelt
+from trepan_core.models.messages import listed
+from trepan_core.models.model import Model
+from trepan_core.models.one_hot import is_text, layouts, levels_of, named_inputs
+from trepan_core.models.predictor import Signature
+from trepan_core.models.spelling import match_columns, match_values
+from trepan_core.tables.roles import Role, apply_roles, guess_roles
+
+MOST_CLASSES_TO_GUESS = 50
+
+
+@dataclass(frozen=True)
+class Columns:
+    rows: pd.DataFrame
+    roles: dict[str, Role]
+    label: str | None
+    label_is_inferred: bool
+    features: list[str]
+    findings: tuple[Finding, ...]
+
+
+def settle_columns(
+    table: pd.DataFrame, model: Model, label: str | None, given: Mapping[str, Role], infer_label: bool
+) -> Columns:
+    label = _chosen_label(table, label, given)
+    roles = guess_roles(table) | {name: Role(role) for name, role in given.items() if role != Role.LABEL}
+    roles = {name: _feature_role(table[name]) if role == Role.LABEL else role for name, role in roles.items()}
+    signature, by_name = model.signature, goes_by_name(table, model.signature)
+    if by_name:
+        settled, features = _by_name(table, signature, label, roles, infer_label)
+    else:
+        settled, features = _by_width(
+            apply_roles(table, _categories_in(given)), signature, label, roles, infer_label
+        )
+
+    findings = []
+    if by_name and label in features:
+        problem = (
+            f'The model takes "{label}" as an input, so it cannot be the label. Choose another label column.'
+        )
+        findings.append(Finding("stop", problem))
+    if revived := [name for name in features if given.get(name) == Role.IGNORED]:
+        problem = f"The model takes {listed(revived)}, which cannot be ignored. Use `exclude` to keep a column out of the tree."
+        findings.append(Finding("warning", problem))
+    if unused := [name for name in table if name not in (*features, settled)]:
+        findings.append(Finding("ok", f"The model is not given {listed(unused)}."))
+
+    known = _known_categories(table, signature)
+    for name in table:
+        if name == settled:
+            roles[name] = Role.LABEL
+        elif name not in features:
+            roles[name] = Role.IGNORED
+        elif name in known:
+            roles[name] = Role.CATEGORY
+        elif roles[name] == Role.IGNORED:
+            roles[name] = _feature_role(table[name])
+    rows = apply_roles(table, roles)
+    rows = merge_spellings(rows, signature, like=rows)
+    findings += _unknown_categories(rows, known)
+    return Columns(rows, roles, settled, settled != label, features, tuple(findings))
+
+
+def _chosen_label(table: pd.DataFrame, label: str | None, given: Mapping[str, Role]) -> str | None:
+    if absent := [name for name in (label, *given) if name is not None and name not in table]:
+        raise TableError(f"The table has no column {listed(absent)}. Its columns are {listed(table, 30)}.")
+    marked = [name for name, role in given.items() if role == Role.LABEL]
+    if label is None and len(marked) > 1:
+        raise TableError(f"{listed(marked)} are all marked as the label. Choose one.")
+    return next(iter(marked), None) if label is None else label
+
+
+def _feature_role(cells: pd.Series) -> Role:
+    return Role.CATEGORY if is_text(cells) else Role.NUMBER
+
+
+def _categories_in(roles: Mapping[str, Role]) -> dict[str, Role]:
+    return {name: role for name, role in roles.items() if role == Role.CATEGORY}
+
+
+def _by_name(
+    table: pd.DataFrame, signature: Signature, label: str | None, roles: Mapping[str, Role], infer_label: bool
+) -> tuple[str | None, list[str]]:
+    inputs = named_inputs(table, signature.names or (), one_hot=True)
+    taken = {one.column for one in inputs.values()}
+    spare = [name for name in table if name not in taken]
+    if label is None and infer_label:
+        label = _evident_label(table, [name for name in spare if roles[name] != Role.IGNORED], signature)
+    # If some names are unmatched, the error is to list the spare columns too: one may be merely misspelt.
+    complete = len(inputs) == len(signature.names or ())
+    return label, [name for name in table if name in taken or not (complete or name == label)]
+
+
+def _by_width(
+    table: pd.DataFrame, signature: Signature, label: str | None, roles: Mapping[str, Role], infer_label: bool
+) -> tuple[str | None, list[str]]:
+    active = [name for name in table if roles[name] != Role.IGNORED]
+    labels = [label]
+    if label is None and infer_label and active and signature.width is not None:
+        guess = _evident_label(table, active, signature) or _evident_label(table, active[-1:], signature)
+        labels.insert(0, guess)
+
+    def choices() -> Iterator[tuple[str | None, list[str]]]:
+        return (
+            (one, [name for name in names if name != one])
+            for names in (active, list(table))
+            for one in labels
+        )
+
+    def fits_as_it_is(features: list[str]) -> bool:
+        numeric = signature.text_inputs is not None and not signature.text_inputs
+        return signature.width in (None, len(features)) and not (
+            numeric and any(is_text(table[name]) for name in features)
+        )
+
+    fitting = (
+        choice
+        for choice in choices()
+        if fits_as_it_is(choice[1]) or layouts(table[choice[1]], signature.width)
+    )
+    return next(fitting, next(choices()))
+
+
+def _evident_label(table: pd.DataFrame, candidates: list[str], signature: Signature) -> str | None:
+    """The one candidate that has the model's class names, or else the one that has as few values."""
+    classes = signature.classes or ()
+    few = [
+        name for name in candidates if 2 <= table[name].nunique() <= (len(classes) or MOST_CLASSES_TO_GUESS)
+    ]
+    words = [name for name in classes if isinstance(name, str)]
+    named = [name for name in few if len(match_values(found := levels_of(table[name]), words)) == len(found)]
+    if len(named) == 1:
+        return named[0]
+    return few[0] if len(few) == 1 and (len(candidates) == 1 or signature.names is not None) else None
+
+
+def _known_categories(table: pd.DataFrame, signature: Signature) -> dict[str, list]:
+    columns = match_columns(signature.names or (), list(table))
+    return {columns[name]: list(known) for name, known in signature.categories.items() if name in columns}
+
+
+def merge_spellings(rows: pd.DataFrame, signature: Signature, like: pd.DataFrame) -> pd.DataFrame:
+    """Spell each of the model's categories in one way: as `like` does if it is consistent, else as the model does.
+
+    The table's own spelling is kept where possible, so that the tree's rules run on the user's data.
+    """
+    merged = rows.copy(deep=False)
+    for name, known in _known_categories(rows, signature).items():
+        usual = match_values(levels_of(like[name]), known)
+        n_spellings = Counter(usual.values())
+        chosen = {category: cell for cell, category in usual.items() if n_spellings[category] == 1}
+        matches = usual if like is rows else match_values(levels_of(rows[name]), known)
+        merged[name] = respelt(
+            rows[name], {cell: chosen.get(category, category) for cell, category in matches.items()}
+        )
+    return merged
+
+
+def _unknown_categories(rows: pd.DataFrame, known: Mapping[str, list]) -> Iterator[Finding]:
+    for name, categories in known.items():
+        found = levels_of(rows[name])
+        matches = match_values(found, categories)
+        if categories and (unknown := [value for value in found if value not in matches]):
+            yield Finding(
+                "warning" if matches else "stop",
+                f'The model does not know {listed(unknown)} in the column "{name}". It knows {listed(categories)}. '
+                "Correct the spelling if they are meant to be the same.",
+            )

@@ -1,0 +1,23 @@
+"""What the model check reports."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from trepan_core.errors import ModelError
+from trepan_core.model_options import Fix, FixableError
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "warning", "stop"]
+    message: str
+    fixes: tuple[Fix, ...] = ()
+
+    @classmethod
+    def of(cls, error: ModelError) -> Self:
+        if isinstance(error, FixableError):
+            return cls("stop", error.problem, error.fixes)
+        return cls("stop", str(error))
+
+    def as_error(self) -> ModelError:
+        return FixableError(self.message, self.fixes) if self.fixes else ModelError(self.message)

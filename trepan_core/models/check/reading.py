@@ -1,0 +1,111 @@
+"""One way of feeding the model and naming its classes, and what it answers that way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.models.check.truth import Truth
+from trepan_core.models.feed import possible_feeds
+from trepan_core.models.model import Model
+from trepan_core.models.oracle import Answers, Oracle
+from trepan_core.models.outputs import Decoder
+from trepan_core.models.spelling import match_values
+from trepan_core.tables.schema import Category
+
+
+@dataclass(frozen=True)
+class Reading:
+    model: Model
+    answers: Answers
+    truth: Truth | None
+
+    @property
+    def decoder(self) -> Decoder:
+        assert self.model.decoder
+        return self.model.decoder
+
+    @property
+    def inputs(self) -> str:
+        return self.model.options.inputs or "raw"
+
+    @property
+    def commonest_share(self) -> float:
+        return float(np.bincount(self.answers.labels).max() / len(self.answers.labels))
+
+    @property
+    def as_named(self) -> np.ndarray:
+        """Each answer as a position among the label's values."""
+        assert self.truth
+        return self.truth.codes_of(self.decoder.names)[self.answers.labels]
+
+    @cached_property
+    def best_codes(self) -> np.ndarray:
+        """The label's value for each class, in the order that fits best if the order is open to doubt."""
+        assert self.truth
+        own = self.model.signature.classes or self.decoder.classes
+        are_codes = list(own) == list(range(len(own))) or not match_values(own, self.truth.values)
+        if are_codes or self.model.options.class_names:
+            return self.truth.best_codes(self.answers.labels, len(self.decoder.classes))
+        return self.truth.codes_of(self.decoder.names)
+
+    @property
+    def at_best(self) -> np.ndarray:
+        return self.best_codes[self.answers.labels]
+
+    @property
+    def loss(self) -> float:
+        """The Brier score, which tells close readings apart better than a count of errors does."""
+        assert self.truth
+        if self.answers.probabilities is None:
+            return 1 - self.truth.merit(self.at_best)
+        right = self.best_codes == self.truth.codes[:, None]
+        return float(self.truth.weights @ ((self.answers.probabilities - right) ** 2).sum(axis=1))
+
+
+def read(model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None) -> list[Reading]:
+    """A reading for each layout that the options leave open: the best first, or the commonest without a label."""
+    readings = []
+    for feed in possible_feeds(table, model.signature, model.options):
+        oracle = Oracle(replace(model, feed=feed))
+        answers = oracle.ask(sample)
+        reading = Reading(oracle.model, answers, truth)
+        readings.append(_named(reading, truth.values) if truth else reading)
+    return sorted(readings, key=lambda reading: reading.loss) if truth and len(readings) > 1 else readings
+
+
+def _named(reading: Reading, values: Sequence[Category]) -> Reading:
+    """Name the classes as the label column does, where that can be known."""
+    decoder, answers, options = reading.decoder, reading.answers, reading.model.options
+    is_open_ended = (
+        decoder.kind == "labels" and not reading.model.signature.classes and not options.class_names
+    )
+    if is_open_ended and (classes := _all_classes(decoder.classes, values)):
+        # The rows checked need not draw every class from a model that gives only labels.
+        moved = np.array([classes.index(one) for one in decoder.classes])
+        decoder, answers = (
+            replace(decoder, classes=classes, names=classes),
+            Answers(moved[answers.labels], None),
+        )
+
+    matches = match_values(decoder.names, values)
+    names = tuple(matches.get(name, name) for name in decoder.names)
+    if len(set(names)) < len(names):
+        names = decoder.names
+    are_words = any(isinstance(name, str) for name in names)
+    if len(matches) < len(names) == len(values) and not options.class_names and not (are_words and matches):
+        assert reading.truth
+        # Codes follow LabelEncoder's sorted order; words that differ from the label's follow no order.
+        codes = reading.truth.best_codes(answers.labels, len(names)) if are_words else range(len(names))
+        names = tuple(values[code] for code in codes)
+    return Reading(replace(reading.model, decoder=replace(decoder, names=names)), answers, reading.truth)
+
+
+def _all_classes(seen: Sequence[Category], values: Sequence[Category]) -> tuple[Category, ...] | None:
+    spelt = {value: one for one, value in match_values(seen, values).items()}
+    if len(spelt) == len(seen):
+        return tuple(spelt.get(value, value) for value in values)
+    codes = (tuple(range(start, start + len(values))) for start in (0, 1))
+    return next((known for known in codes if set(seen) <= set(known)), None)

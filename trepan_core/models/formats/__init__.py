@@ -1,0 +1,126 @@
+"""Model files. A format is recognised by its content, and its reader is imported only in the worker."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from trepan_core.errors import ModelError
+from trepan_core.limits import MAX_UNPACKED_BYTES
+from trepan_core.model_options import ModelOptions
+from trepan_core.models.libraries import imported
+from trepan_core.models.messages import blaming_the_model, listed, needs_trust
+from trepan_core.models.predictor import Predictor
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+    companions: Mapping[str, bytes]
+
+    def open(self) -> io.BytesIO:
+        return io.BytesIO(self.content)
+
+
+@dataclass(frozen=True)
+class Format:
+    what: str
+    reader: str
+    start: bytes | None = None
+    """A pattern for the first bytes."""
+    member: str | None = None
+    """A pattern for the name of a file inside a zip archive."""
+    runs_code: bool = False
+
+
+ONNX = Format("an ONNX model", "onnx_model:read", start=rb"\x08[\x01-\x40][\x12\x1a\x22\x28\x32\x3a\x42]")
+# The first match wins: TorchScript and .pt2 archives hold a data.pkl too, and a safetensors file starts with
+# a length, which can look like anything.
+FORMATS = (
+    Format("a skops file", "scikit_files:read_skops", member=r"schema\.json"),
+    Format("a Keras file", "keras_files:read", rb"\x89HDF", r"model\.weights\.(h5|npz)", runs_code=True),
+    Format(
+        "a torch.export archive",
+        "torch_files:read_exported",
+        member=r"(.*/)?(archive_format|serialized_exported_program\.json)",
+        runs_code=True,
+    ),
+    Format("a TorchScript file", "torch_files:read_script", member=r".*/constants\.pkl", runs_code=True),
+    Format("a torch file", "torch_files:read_saved", rb"\x80\x02\x8a\x0al\xfc\x9cF", r".*/data\.pkl"),
+    Format("a safetensors file", "torch_files:read_safetensors", start=rb".{4}\x00{4}\{"),
+    Format("an XGBoost model", "booster_files:read_xgboost", start=rb"\s*\{.{0,40}learner"),
+    Format("a LightGBM model", "booster_files:read_lightgbm", start=rb"(\xef\xbb\xbf)?tree\r?\nversion="),
+    ONNX,
+    Format(
+        "a pickle or joblib file",
+        "scikit_files:read_pickle",
+        # A pickle of any protocol, then the compressors of joblib.
+        start=rb"\x80[\x02-\x05]|c[\w.]+\n[\w.]+\n|\x78[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\x00\x00",
+        runs_code=True,
+    ),
+)
+EXTRAS = ("xgboost", "lightgbm", "keras")
+
+
+def recognise(files: Mapping[str, bytes], trust: bool) -> tuple[Format, File]:
+    """Find the model among the files, without reading anything that could run code."""
+    # Only ONNX comes in several files, and its raw weights could start with any bytes.
+    candidates = [name for name in files if len(files) == 1 or not name.endswith(".data")]
+    formats = {name: _format_of(name, files[name]) for name in candidates}
+    models = [name for name in candidates if len(files) == 1 or formats[name] is ONNX]
+    if len(models) != 1:
+        raise ModelError(
+            f"{listed(files)} do not make one model. Give one file, or an ONNX file with its .onnx.data file. "
+            "A scaler or encoder belongs inside the model, as a step of a pipeline."
+        )
+    [name] = models
+    if (found := formats[name]) is None:
+        raise ModelError(
+            f"{name} is not a model in a known format. Save the model as ONNX, skops, torch, safetensors, "
+            "XGBoost (.json, .ubj), LightGBM (.txt), Keras, pickle or joblib."
+            + (" Give the .onnx file along with it." if name.endswith(".data") else "")
+        )
+    if found.runs_code and not trust:
+        raise needs_trust(name, found.what)
+    return found, File(name, files[name], {other: files[other] for other in files if other != name})
+
+
+def open_files(files: Mapping[str, bytes], options: ModelOptions) -> Predictor:
+    found, file = recognise(files, options.trust)
+    failure = f"{file.name} looks like {found.what}, but cannot be loaded"
+    with blaming_the_model(failure, "It may be damaged or cut short: save it again."):
+        try:
+            return imported(f"{__name__}.{found.reader}")(file, options)
+        except ModuleNotFoundError as error:
+            raise _not_installed(file.name, str(error.name).partition(".")[0]) from None
+
+
+def _not_installed(name: str, package: str) -> ModelError:
+    if package in EXTRAS:
+        return ModelError(f'{name} needs {package}. Install it: pip install "trepan-dashboard[{package}]"')
+    return ModelError(
+        f"{name} needs the module {package}, which is not installed here. Install it, or save the model as ONNX."
+    )
+
+
+def _format_of(name: str, content: bytes) -> Format | None:
+    members = _members(name, content) if content.startswith(b"PK\x03\x04") else []
+    for one in FORMATS:
+        if one.member and any(re.fullmatch(one.member, member) for member in members):
+            return one
+        if one.start and not members and re.match(one.start, content[:200], re.DOTALL):
+            return one
+    return None
+
+
+def _members(name: str, content: bytes) -> list[str]:
+    with blaming_the_model(f"{name} is damaged or cut short", "Save it again."):
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+    if (size := sum(member.file_size for member in members)) > MAX_UNPACKED_BYTES:
+        raise ModelError(
+            f"{name} unpacks to {size / 1e9:.1f} GB, and the limit is {MAX_UNPACKED_BYTES / 1e9:g} GB. "
+            "Load it in Python and pass the model itself to explain()."
+        )
+    return [member.filename for member in members]

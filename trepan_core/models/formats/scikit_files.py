@@ -1,0 +1,67 @@
+"""skops files, and trusted pickles of any model."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import joblib
+from sklearn.exceptions import InconsistentVersionWarning
+
+from trepan_core.errors import ModelError
+from trepan_core.model_options import ModelOptions
+from trepan_core.models.formats import File
+from trepan_core.models.formats.skops_audit import TRUSTED_TYPES, check_trees
+from trepan_core.models.libraries import predictor_of
+from trepan_core.models.messages import defined_elsewhere, listed, needs_trust
+from trepan_core.models.predictor import Predictor
+
+
+def read_skops(file: File, options: ModelOptions) -> Predictor:
+    import skops.io
+
+    unknown = [name for name in skops.io.get_untrusted_types(data=file.content) if name not in TRUSTED_TYPES]
+    if unknown and not options.trust:
+        raise needs_trust(file.name, f"a skops file that calls {listed(unknown)}")
+
+    def load() -> Any:
+        model = skops.io.loads(file.content, trusted=[*TRUSTED_TYPES, *unknown])
+        check_trees(model)
+        return model
+
+    return _minding_versions(file, load)
+
+
+def read_pickle(file: File, _: ModelOptions) -> Predictor:
+    def load() -> Any:
+        try:
+            return joblib.load(file.open())
+        except AttributeError as error:
+            if "__main__" not in str(error):
+                raise
+            raise defined_elsewhere(file.name) from None
+
+    return _minding_versions(file, load)
+
+
+def _minding_versions(file: File, load: Callable[[], Any]) -> Predictor:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", InconsistentVersionWarning)
+        try:
+            predictor = predictor_of(load())
+        except Exception as error:
+            if isinstance(error, ModelError) or not (notes := _version_notes(file, caught)):
+                raise
+            raise ModelError(f"{file.name} cannot be loaded ({error}). {notes[0]}") from error
+    notes = [*predictor.signature.notes, *_version_notes(file, caught)]
+    return replace(predictor, signature=replace(predictor.signature, notes=notes))
+
+
+def _version_notes(file: File, caught: list[warnings.WarningMessage]) -> list[str]:
+    return [
+        f"{file.name} was saved by scikit-learn {warning.original_sklearn_version}, and this is "
+        f"{warning.current_sklearn_version}, so its answers may be wrong. Install "
+        f"scikit-learn=={warning.original_sklearn_version}, or save the model as ONNX."
+        for warning in (one.message for one in caught)
+        if isinstance(warning, InconsistentVersionWarning)
+    ][:1]

@@ -1,0 +1,61 @@
+"""Wording that several parts share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from trepan_core.errors import ModelError
+from trepan_core.model_options import Fix, FixableError
+
+NOT_A_CLASSIFIER = (
+    "Only classifiers can be explained, not regression. To explain a regression, wrap it in a function "
+    'that cuts its answer into classes, such as "low" and "high".'
+)
+
+
+def listed(names: Iterable[Any], most: int = 6) -> str:
+    """Quoted names for a sentence: "a", "b" and 7 more."""
+    quoted = [f'"{name}"' for name in names]
+    if len(quoted) > most:
+        quoted = [*quoted[: most - 1], f"{len(quoted) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def regression(evidence: str) -> ModelError:
+    return ModelError(f"The model predicts an amount rather than a class ({evidence}). {NOT_A_CLASSIFIER}")
+
+
+def needs_trust(name: str, what: str) -> FixableError:
+    return FixableError(
+        f"{name} is {what}, which can run any code when it is loaded. Trust it only if you know who made "
+        "it; ONNX and skops files need no trust.",
+        [Fix(f"I trust {name}: load it", {"trust": True})],
+    )
+
+
+def defined_elsewhere(name: str) -> ModelError:
+    return ModelError(
+        f"{name} needs a class or function of the script that saved it, which is not in the file. "
+        "Save the model as ONNX, or pass it to explain() in that script."
+    )
+
+
+@contextmanager
+def blaming_the_model(failure: str, advice: str) -> Iterator[None]:
+    """Turn whatever someone else's code raises into a ModelError."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except (Exception, SystemExit) as error:
+        cause = " ".join(str(error).split())[:400].rstrip(".")
+        raise ModelError(f"{failure} ({type(error).__name__}: {cause}). {advice}") from error
+
+
+def answering(*notes: str) -> AbstractContextManager[None]:
+    advice = "Check that the table has the columns and values that it was trained on."
+    return blaming_the_model("The model failed to answer", " ".join(notes) or advice)

@@ -1,0 +1,168 @@
+"""Telling labels, probabilities and logits apart, and turning each into classes."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.errors import ModelError
+from trepan_core.limits import MAX_CLASSES
+from trepan_core.model_options import Fix, FixableError, ModelOptions
+from trepan_core.models.messages import NOT_A_CLASSIFIER, counted, listed
+from trepan_core.models.predictor import Output, Signature
+from trepan_core.tables.schema import Category, as_category
+
+# Wide enough for half-precision networks and for probabilities rounded to two places.
+TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class Decoder:
+    kind: str
+    """One of the choices of the `outputs` option."""
+    classes: tuple[Category, ...]
+    """As the model calls them, or their positions if it only gives scores."""
+    names: tuple[Category, ...]
+    """As the user sees them."""
+    has_probabilities: bool
+
+    @classmethod
+    def probe(cls, output: Output, signature: Signature, options: ModelOptions) -> Self:
+        """Settle what a model returns, from its first answers."""
+        values = checked(output.values)
+        gives_both = output.probabilities is not None
+        kind = "labels" if gives_both else options.outputs or signature.outputs or _kind_of(values, signature)
+        if kind == "labels":
+            classes = tuple(signature.classes or _classes_among(values, options.class_names))
+        else:
+            classes = tuple(signature.classes or range(max(values.shape[1], 2)))
+        refuse_too_many(len(classes))
+        names = options.class_names or classes
+        if len(names) != len(classes):
+            raise ModelError(
+                f"The model has {counted(len(classes), 'class')}, but {len(names)} names were given "
+                f"({listed(names)}). Give one name for each class, in the model's order."
+            )
+        if output.probabilities is not None:
+            extra = checked(output.probabilities)
+            return cls(kind, classes, names, extra.shape[1] == len(classes) and _add_up_to_one(extra))
+        return cls(kind, classes, names, kind not in ("labels", "scores"))
+
+    def scores(self, values: np.ndarray) -> np.ndarray:
+        """One column a class: probabilities, unless the kind is "scores"."""
+        if values.dtype.kind not in "fiub" or max(values.shape[1], 2) != len(self.classes):
+            raise ModelError(
+                f"The model returned {counted(values.shape[1], 'column')} of {values.dtype}, which cannot be "
+                f"{self.kind} for {counted(len(self.classes), 'class')}. Make it return one number a class."
+            )
+        scores = values.astype(float)
+        if self.kind == "log-probabilities":
+            scores = np.exp(np.minimum(scores, 1))
+        if self.kind in ("probabilities", "log-probabilities"):
+            return _as_probabilities(scores)
+        if scores.shape[1] == 1:
+            scores = np.hstack([np.zeros_like(scores), scores])
+        return scores if self.kind == "scores" else _softmax(scores)
+
+
+def checked(values: np.ndarray) -> np.ndarray:
+    if pd.isna(values).any():
+        raise ModelError(
+            "The model returned NaN. It may be unable to take missing values, or its training may have "
+            "diverged. Fill the table's empty cells, or save an imputer inside the model."
+        )
+    return values
+
+
+def distinct_labels(values: np.ndarray) -> tuple[np.ndarray, list[Category]]:
+    """A code for each row, and the label that each code stands for."""
+    if values.shape[1] != 1:
+        raise ModelError(
+            f"The model returned {values.shape[1]} labels for each row, but a tree explains one. "
+            "Wrap it in a function that returns one of them."
+        )
+    codes, found = pd.factorize(values[:, 0])
+    return codes, [as_category(label) for label in found]
+
+
+def in_order(labels: Any) -> list[Category]:
+    """Sorted as scikit-learn's LabelEncoder would, with numbers before text if both occur."""
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
+
+
+def refuse_too_many(n_classes: int) -> None:
+    if n_classes > MAX_CLASSES:
+        raise ModelError(
+            f"The model has {n_classes:,} classes, and the limit is {MAX_CLASSES:,}. Wrap it in a function "
+            f"that merges some. {NOT_A_CLASSIFIER}"
+        )
+
+
+def _kind_of(values: np.ndarray, signature: Signature) -> str:
+    if values.dtype.kind not in "fiub":
+        return "labels"
+    if values.shape[1] == 1:
+        return _kind_of_one_column(values[:, 0], signature)
+    if _add_up_to_one(values):
+        return "probabilities"
+    # Votes, or one sigmoid a class: a softmax of these would invent probabilities.
+    if values.dtype.kind != "f" or _within_zero_and_one(values):
+        return "scores"
+    return "log-probabilities" if _add_up_to_one(np.exp(np.minimum(values, 1))) else "logits"
+
+
+def _kind_of_one_column(values: np.ndarray, signature: Signature) -> str:
+    is_float = values.dtype.kind == "f"
+    whole = not is_float or bool((values == np.round(values)).all())
+    # A saturated network gives exact zeros and ones, which only look like labels.
+    if is_float and _within_zero_and_one(values) and (not whole or signature.scaling == "likely"):
+        return "probabilities"
+    if not whole:
+        raise FixableError(
+            f"The model returns one number a row, from {values.min():.3g} to {values.max():.3g}. That is "
+            "either a logit for two classes, or a regression, which cannot be explained.",
+            [Fix("It is a logit: above 0 means the second class", {"outputs": "logit"})],
+        )
+    if (n_distinct := len(pd.unique(values))) > max(20, len(values) // 4):
+        refuse_too_many(n_distinct)
+        raise FixableError(
+            f"The model gave {n_distinct:,} different numbers for {len(values):,} rows. That looks like a "
+            "regression, which cannot be explained.",
+            [Fix("They are class labels", {"outputs": "labels"})],
+        )
+    return "labels"
+
+
+def _classes_among(values: np.ndarray, names: tuple[Category, ...] | None) -> list[Category]:
+    found = in_order(distinct_labels(values)[1])
+    if names is None:
+        return found
+    return next((list(known) for known in (names, range(len(names))) if set(found) <= set(known)), found)
+
+
+def _as_probabilities(scores: np.ndarray) -> np.ndarray:
+    if scores.shape[1] == 1:
+        scores = np.hstack([1 - scores, scores])
+    if not _add_up_to_one(scores):
+        raise FixableError(
+            "The model's outputs were taken for probabilities, but some lie outside 0 to 1 or do not add "
+            "up to 1.",
+            [Fix("They are logits", {"outputs": "logits"}), Fix("The highest wins", {"outputs": "scores"})],
+        )
+    scores = scores.clip(0, None)
+    return scores / scores.sum(axis=1, keepdims=True)
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    logits = logits.clip(-1e300, 1e300)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _within_zero_and_one(values: np.ndarray) -> bool:
+    return bool(values.min() >= -1e-5 and values.max() <= 1 + 1e-5)
+
+
+def _add_up_to_one(values: np.ndarray) -> bool:
+    return _within_zero_and_one(values) and bool(np.abs(values.sum(axis=1) - 1).max() <= TOLERANCE)

@@ -1,0 +1,53 @@
+"""What the worker sends back: a line of JSON, then the bytes of any arrays. Never a pickle."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import IO, Any
+
+import numpy as np
+
+from trepan_core.errors import ModelError
+from trepan_core.limits import MAX_UNPACKED_BYTES
+from trepan_core.model_options import Fix, FixableError
+from trepan_core.models.predictor import Output, Signature
+
+LONGEST_HEADER = 100_000_000
+
+
+def send(stream: IO[bytes], reply: Signature | Output | ModelError) -> None:
+    arrays = []
+    header: dict[str, Any]
+    if isinstance(reply, Signature):
+        header = {"signature": asdict(reply)}
+    elif isinstance(reply, Output):
+        arrays = [np.array(one.tolist()) if one.dtype == object else one for one in reply if one is not None]
+        arrays = [one.astype(str) if one.dtype == object else one for one in arrays]
+        header = {"arrays": [(one.dtype.str, one.shape) for one in arrays]}
+    elif isinstance(reply, FixableError):
+        header = {"error": reply.problem, "fixes": [asdict(fix) for fix in reply.fixes]}
+    else:
+        header = {"error": str(reply)}
+    stream.write(json.dumps(header, default=str).encode() + b"\n")
+    stream.writelines(one.tobytes() for one in arrays)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> Signature | Output | ModelError:
+    """Raises some other exception if the reply is cut short or malformed."""
+    header = json.loads(stream.readline(LONGEST_HEADER))
+    if "signature" in header:
+        return Signature(**header["signature"])
+    if "arrays" in header:
+        return Output(*(_array(stream, np.dtype(dtype), shape) for dtype, shape in header["arrays"]))
+    if "fixes" in header:
+        return FixableError(header["error"], [Fix(**fix) for fix in header["fixes"]])
+    return ModelError(header["error"])
+
+
+def _array(stream: IO[bytes], dtype: np.dtype, shape: list[int]) -> np.ndarray:
+    n_bytes = math.prod(shape) * dtype.itemsize
+    if not 0 <= n_bytes <= MAX_UNPACKED_BYTES:
+        raise ValueError("The array is too large.")
+    # frombuffer refuses arrays of objects.
+    return np.frombuffer(stream.read(n_bytes), dtype).reshape(shape)
