@@ -46,7 +46,7 @@ class Feed:
             return self._table(cells, signature, as_given=rows)
         text = set(signature.text_inputs or ())
         arrays = [
-            _texts(column, self.categories.get(position, ()))
+            as_texts(column, self.categories.get(position, ()))
             if position in text
             else _numbers(column, signature)
             for position, column in enumerate(cells)
@@ -78,7 +78,7 @@ class Feed:
             cells = pd.Series(indicator(cells, one.category), index=table.index, name=one.column)
         if position in self.scaling:
             shift, scale = self.scaling[position]
-            return pd.Series((_floats(cells) - shift) / scale, index=table.index, name=one.column)
+            return pd.Series((as_floats(cells) - shift) / scale, index=table.index, name=one.column)
         if position in self.categories:
             return respelt(cells, match_values(levels_of(cells), self.categories[position]))
         return cells
@@ -92,7 +92,7 @@ class Feed:
                 )
             text = set(signature.text_inputs or ())
             cells = [
-                one if at in text else pd.Series(_floats(one), index=one.index)
+                one if at in text else pd.Series(as_floats(one), index=one.index)
                 for at, one in enumerate(cells)
             ]
         table = pd.DataFrame({at: one.reset_index(drop=True) for at, one in enumerate(cells)}, copy=False)
@@ -185,7 +185,7 @@ def _scaled(feed: Feed, table: pd.DataFrame, how: str) -> list[Feed]:
         cells = table[one.column]
         if position in feed.categories or (not one.is_indicator and is_text(cells)):
             continue
-        values = indicator(cells, one.category) if one.is_indicator else _floats(cells)
+        values = indicator(cells, one.category) if one.is_indicator else as_floats(cells)
         if len(values := values[np.isfinite(values)]):
             shift, scale = (
                 (values.min(), np.ptp(values)) if how == "min-max" else (values.mean(), values.std())
@@ -208,7 +208,7 @@ def respelt(cells: pd.Series, spellings: Mapping[Any, Any]) -> pd.Series:
     return pd.Series(values.array.take(codes, allow_fill=True), index=cells.index, name=cells.name)
 
 
-def _floats(cells: pd.Series) -> np.ndarray:
+def as_floats(cells: pd.Series) -> np.ndarray:
     try:
         return cells.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):
@@ -216,7 +216,7 @@ def _floats(cells: pd.Series) -> np.ndarray:
 
 
 def _numbers(cells: pd.Series, signature: Signature) -> np.ndarray:
-    values = _floats(cells)
+    values = as_floats(cells)
     if not signature.takes_missing and np.isnan(values).any():
         raise ModelError(
             f'The model cannot take missing values, and "{cells.name}" has some. '
@@ -225,8 +225,8 @@ def _numbers(cells: pd.Series, signature: Signature) -> np.ndarray:
     return values
 
 
-def _texts(cells: pd.Series, known: Sequence[Category]) -> np.ndarray:
-    # ONNX has no missing text. skl2onnx lists it as "nan" or "None" if the encoder saw it, and imputes "".
-    missing = next((word for word in ("nan", "", "None") if word in known), "")
+def as_texts(cells: pd.Series, known: Sequence[Category] = ()) -> np.ndarray:
+    # ONNX has no missing text. skl2onnx lists it as "nan" if the encoder saw it, and its imputer fills in "".
+    missing = "nan" if "nan" in known and "" not in known else ""
     codes, found = pd.factorize(cells)
     return np.array([*(as_text(as_category(cell)) for cell in found), missing], dtype=object)[codes]

@@ -1,6 +1,6 @@
 """The usual ways in which category columns are spread over a model's inputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,17 +38,21 @@ def is_text(cells: pd.Series) -> bool:
 
 
 def levels_of(cells: pd.Series) -> list[Category]:
-    """The categories in the order that pandas and scikit-learn give them by default."""
-    found = [as_category(cell) for cell in cells.dropna().unique()]
-    return in_order(found)
+    return in_order(as_category(cell) for cell in cells.dropna().unique())
+
+
+def with_codes_marked(rows: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFrame:
+    """Number columns that have the role of a category get that dtype, which is what `layouts` goes by."""
+    codes = [name for name in rows if roles[name] == "category" and rows[name].dtype.kind in "iuf"]
+    return rows.astype(dict.fromkeys(codes, "category"))
 
 
 def layouts(rows: pd.DataFrame, width: int | None) -> dict[tuple[Input, ...], str]:
     """Each layout of this width with its description, starting with that of `pandas.get_dummies`."""
     levels = {
-        name: levels_of(cells)
+        name: list(map(as_category, cells.astype("category").cat.categories))
         for name, cells in rows.items()
-        if isinstance(cells.dtype, pd.CategoricalDtype) or is_text(cells)
+        if not pd.api.types.is_numeric_dtype(cells)
     }
     numbers, categories = [name for name in rows if name not in levels], list(levels)
     orders = {

@@ -19,6 +19,7 @@ from trepan_core.models.check.truth import Truth
 from trepan_core.models.feed import ONE_HOT
 from trepan_core.models.messages import counted, listed
 from trepan_core.models.model import Model, as_model
+from trepan_core.models.one_hot import with_codes_marked
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.worker.process import WorkerError
 from trepan_core.tables.roles import Role, apply_roles
@@ -82,12 +83,12 @@ def _check(
 
     features = columns.rows[columns.features]
     positions = _positions_to_check(features)
-    sample = features.iloc[positions]
+    sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
     truth = None if columns.label is None else Truth.of(columns.rows[columns.label], positions)
     truth = truth if truth and (truth.codes >= 0).any() else None
     try:
-        readings = read(model, features, sample, truth)
-        current, others = readings[0], _other_scalings(model, features, sample, truth)
+        readings = read(model, marked, sample, truth)
+        current, others = readings[0], _other_scalings(model, marked, sample, truth)
         if truth and columns.label_is_inferred and not _bears_out(truth, [current, *others]):
             return _check(table, model, None, roles, infer_label=False)
         findings += [_columns_fit(columns, model), *judge_scaling(current, others)]
@@ -99,7 +100,7 @@ def _check(
             ]
             findings += judge_classes(current, truth) if truth else []
     except ModelError as error:
-        stop = _diagnosis(error, model, features, sample)
+        stop = _diagnosis(error, model, marked, sample)
         if stop.fixes == (ONE_HOT,):
             stop = _with_next_fix(
                 stop, _check(table, model.with_options(one_hot=True), label, roles, infer_label)

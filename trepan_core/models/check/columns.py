@@ -11,7 +11,7 @@ from trepan_core.models.check.findings import Finding
 from trepan_core.models.feed import goes_by_name, respelt
 from trepan_core.models.messages import listed
 from trepan_core.models.model import Model
-from trepan_core.models.one_hot import is_text, layouts, levels_of, named_inputs
+from trepan_core.models.one_hot import is_text, layouts, levels_of, named_inputs, with_codes_marked
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import match_columns, match_values
 from trepan_core.tables.roles import Role, apply_roles, guess_roles
@@ -34,14 +34,11 @@ def settle_columns(
 ) -> Columns:
     label = _chosen_label(table, label, given)
     roles = guess_roles(table) | {name: Role(role) for name, role in given.items() if role != Role.LABEL}
-    roles = {name: _feature_role(table[name]) if role == Role.LABEL else role for name, role in roles.items()}
     signature, by_name = model.signature, goes_by_name(table, model.signature)
     if by_name:
         settled, features = _by_name(table, signature, label, roles, infer_label)
     else:
-        settled, features = _by_width(
-            apply_roles(table, _categories_in(given)), signature, label, roles, infer_label
-        )
+        settled, features = _by_width(with_codes_marked(table, roles), signature, label, roles, infer_label)
 
     findings = []
     if by_name and label in features:
@@ -82,10 +79,6 @@ def _chosen_label(table: pd.DataFrame, label: str | None, given: Mapping[str, Ro
 
 def _feature_role(cells: pd.Series) -> Role:
     return Role.CATEGORY if is_text(cells) else Role.NUMBER
-
-
-def _categories_in(roles: Mapping[str, Role]) -> dict[str, Role]:
-    return {name: role for name, role in roles.items() if role == Role.CATEGORY}
 
 
 def _by_name(

@@ -2,22 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
-import onnx
 from google.protobuf.message import Message
 
 from trepan_core.errors import ModelError
 from trepan_core.models.formats import File
+from trepan_core.models.formats.onnx_proto import AttributeProto, TensorProto, values_of
 
 # These move cells about without changing them.
 REARRANGING = {"Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
 
 
-def embed_weights(model: onnx.ModelProto, file: File) -> None:
+def embed_weights(model: Any, file: File) -> None:
     """Copy external weights in from the files that were given, so that the runtime never looks on disk."""
     for tensor in _tensors(model):
-        if tensor.data_location != onnx.TensorProto.EXTERNAL:
+        if tensor.data_location != TensorProto.EXTERNAL:
             continue
         entry = {item.key: item.value for item in tensor.external_data}
         location = entry.get("location", "")
@@ -37,13 +37,13 @@ def embed_weights(model: onnx.ModelProto, file: File) -> None:
                 f"{location} is cut short, or belongs to another model. Export both files again."
             )
         tensor.raw_data = content[start:stop]
-        tensor.data_location = onnx.TensorProto.DEFAULT
+        tensor.data_location = TensorProto.DEFAULT
         del tensor.external_data[:]
 
 
-def _tensors(message: Message) -> Iterator[onnx.TensorProto]:
+def _tensors(message: Message) -> Iterator[Any]:
     """Every tensor, wherever it is: initializers, attributes, subgraphs, functions."""
-    if isinstance(message, onnx.TensorProto):
+    if isinstance(message, TensorProto):
         yield message
         return
     for field, value in message.ListFields():
@@ -52,18 +52,18 @@ def _tensors(message: Message) -> Iterator[onnx.TensorProto]:
                 yield from _tensors(child)
 
 
-def remove_zip_maps(graph: onnx.GraphProto) -> None:
+def remove_zip_maps(graph: Any) -> None:
     """skl2onnx makes a dict of each row's probabilities, which takes longer than the model does."""
+    outputs = {output.name: output for output in graph.output}
     for node in graph.node:
-        for output in graph.output if node.op_type == "ZipMap" else ():
-            if output.name == node.output[0]:
-                output.CopyFrom(onnx.helper.make_tensor_value_info(output.name, onnx.TensorProto.FLOAT, None))
-                node.CopyFrom(
-                    onnx.helper.make_node("Cast", node.input, node.output, to=onnx.TensorProto.FLOAT)
-                )
+        if node.op_type == "ZipMap" and node.output[0] in outputs:
+            node.op_type, node.domain = "Cast", ""
+            del node.attribute[:]
+            node.attribute.add(name="to", type=AttributeProto.INT, i=TensorProto.FLOAT)
+            outputs[node.output[0]].type.tensor_type.elem_type = TensorProto.FLOAT
 
 
-def classes(graph: onnx.GraphProto) -> list[Any] | None:
+def classes(graph: Any) -> list[Any] | None:
     """The classes that the node nearest the output lists."""
     tables = {tensor.name: tensor for tensor in graph.initializer}
     for node in reversed(graph.node):
@@ -74,11 +74,11 @@ def classes(graph: onnx.GraphProto) -> list[Any] | None:
             and node.input[0].startswith("classes")
             and node.input[0] in tables
         ):
-            return onnx.numpy_helper.to_array(tables[node.input[0]]).ravel().tolist()
+            return values_of(tables[node.input[0]])
     return None
 
 
-def categories(graph: onnx.GraphProto) -> dict[str, list[Any]]:
+def categories(graph: Any) -> dict[str, list[Any]]:
     """The categories that an encoder lists, for each one-column input that reaches one."""
     constants = {tensor.name: tensor for tensor in graph.initializer}
     columns = {value.name: [value.name] for value in graph.input}
@@ -92,7 +92,7 @@ def categories(graph: onnx.GraphProto) -> dict[str, list[Any]]:
         elif node.op_type == "Concat" and all(name in columns for name in node.input):
             columns[node.output[0]] = [column for name in node.input for column in columns[name]]
         elif node.op_type in ("Gather", "ArrayFeatureExtractor") and node.input[1] in constants:
-            positions = onnx.numpy_helper.to_array(constants[node.input[1]]).ravel()
+            positions = values_of(constants[node.input[1]])
             if all(0 <= position < len(source) for position in positions):
                 columns[node.output[0]] = [source[position] for position in positions]
         elif len(source) == 1 and node.op_type in ("OneHotEncoder", "LabelEncoder"):
@@ -100,15 +100,20 @@ def categories(graph: onnx.GraphProto) -> dict[str, list[Any]]:
     return {name: list(dict.fromkeys(known)) for name, known in found.items() if known}
 
 
-def _imputes_text(node: onnx.NodeProto) -> bool:
+def _imputes_text(node: Any) -> bool:
     return node.op_type == "LabelEncoder" and _listed(node, "keys_") == [""]
 
 
-def scales_inputs(graph: onnx.GraphProto) -> bool:
-    return any(node.op_type == "Scaler" for node in graph.node)
+def scaling(graph: Any) -> Literal["inside", "possible", "likely"]:
+    """See `Signature.scaling`. Arithmetic before the first layer is often, but not always, a scaler."""
+    operators = [node.op_type for node in graph.node]
+    if "Scaler" in operators:
+        return "inside"
+    first = next((name for name in operators if name in ("Sub", "Div", "Gemm", "MatMul", "Conv")), "")
+    return "likely" if first in ("Gemm", "MatMul", "Conv") else "possible"
 
 
-def _listed(node: onnx.NodeProto, prefix: str) -> list[Any]:
+def _listed(node: Any, prefix: str) -> list[Any]:
     return [
         value.decode() if isinstance(value, bytes) else value
         for attribute in node.attribute

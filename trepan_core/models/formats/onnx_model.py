@@ -7,19 +7,18 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-import onnx
 import onnxruntime
 
 from trepan_core.errors import ModelError
 from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File, onnx_graph
+from trepan_core.models.formats.onnx_proto import ModelProto, dtype_of
 from trepan_core.models.messages import listed, regression
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
 
 REGRESSORS = {"LinearRegressor", "SVMRegressor", "TreeEnsembleRegressor"}
 # Relu and ArgMax can swallow a NaN, so a graph with none of these would answer nonsense in silence.
 HANDLES_NAN = {"Imputer", "IsNaN", "Equal", "TreeEnsemble", "TreeEnsembleClassifier", "TreeEnsembleRegressor"}
-LAYERS = {"Gemm", "MatMul", "Conv"}
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,12 @@ class Port:
     """Holds -1 if the graph takes any width."""
 
     @classmethod
-    def of(cls, value: onnx.ValueInfoProto) -> Self:
+    def of(cls, value: Any) -> Self:
         tensor = value.type.tensor_type
         sizes = [
             dimension.dim_value if dimension.dim_value > 0 else -1 for dimension in tensor.shape.dim
         ] or [-1, -1]
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
+        dtype = dtype_of(tensor.elem_type)
         return cls(value.name, dtype, sizes[0] if sizes[0] > 0 else None, tuple(sizes[1:]))
 
     @property
@@ -56,7 +55,7 @@ class Port:
 
 
 def read(file: File, _: ModelOptions) -> Predictor:
-    model = onnx.load_model_from_string(file.content)
+    model = ModelProto.FromString(file.content)
     onnx_graph.embed_weights(model, file)
     graph = model.graph
     metadata = {entry.key: entry.value for entry in model.metadata_props}
@@ -85,20 +84,16 @@ def read(file: File, _: ModelOptions) -> Predictor:
             if port.name in known
         },
         takes_missing=bool(operators & HANDLES_NAN),
-        scaling="inside"
-        if onnx_graph.scales_inputs(graph)
-        else "likely"
-        if operators & LAYERS
-        else "possible",
+        scaling=onnx_graph.scaling(graph),
         classes=classes,
     )
     return Predictor(signature, partial(_run, _session(model), ports, outputs))
 
 
-def _outputs(graph: onnx.GraphProto) -> list[str]:
+def _outputs(graph: Any) -> list[str]:
     """The labels and then the scores, or whichever of them the graph has."""
     kinds = {value.name: value.type.tensor_type.elem_type for value in graph.output}
-    tensors = {name: onnx.helper.tensor_dtype_to_np_dtype(kind) for name, kind in kinds.items() if kind}
+    tensors = {name: dtype_of(kind) for name, kind in kinds.items() if kind}
     labels = [name for name, dtype in tensors.items() if dtype.kind != "f" and name != "class_labels"]
     scores = [name for name, dtype in tensors.items() if dtype.kind == "f"]
     for hint in ("prob", "logit"):
@@ -111,7 +106,7 @@ def _outputs(graph: onnx.GraphProto) -> list[str]:
     return labels + (scores if len(scores) == 1 else [])
 
 
-def _session(model: onnx.ModelProto) -> Any:
+def _session(model: Any) -> Any:
     settings = onnxruntime.SessionOptions()
     settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(

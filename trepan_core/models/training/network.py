@@ -1,0 +1,58 @@
+"""Fitting a small ReLU network, with no use of torch's global random state."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+HIDDEN_WIDTHS = (64, 32)
+BATCH_ROWS = 256
+STEPS_PER_ROUND = 20
+
+Layers = Sequence[tuple[torch.Tensor, torch.Tensor]]
+"""The weights and biases of each linear layer."""
+
+
+def fit(
+    inputs: np.ndarray, labels: np.ndarray, n_classes: int, progress: Callable[[float], object]
+) -> Layers:
+    """The rows must be shuffled. The first seventh is kept back, to choose the round to stop at."""
+    random = torch.Generator().manual_seed(0)
+    x, y = torch.tensor(inputs), torch.tensor(labels)
+    n_kept_back = min(len(x) // 7, 5_000)
+    # Too few rows cannot choose a round, and are better spent on training.
+    start, checked = (n_kept_back, slice(n_kept_back)) if n_kept_back >= 20 else (0, slice(None))
+    layers = [
+        (torch.randn(n_out, n_in, generator=random) / n_in**0.5, torch.zeros(n_out))
+        for n_in, n_out in pairwise((x.shape[1], *HIDDEN_WIDTHS, n_classes))
+    ]
+    optimiser = torch.optim.AdamW(
+        [part.requires_grad_() for layer in layers for part in layer], 0.005, weight_decay=0.1
+    )
+
+    n_rounds = int(np.clip(len(x) // 100, 30, 100))
+    best, lowest_loss = layers, np.inf
+    for done in range(n_rounds):
+        progress(done / n_rounds)
+        for batch in torch.randint(start, len(x), (STEPS_PER_ROUND, BATCH_ROWS), generator=random):
+            optimiser.zero_grad()
+            functional.cross_entropy(_logits(layers, x[batch]), y[batch]).backward()
+            optimiser.step()
+        snapshot = [(weights.detach().clone(), biases.detach().clone()) for weights, biases in layers]
+        loss = functional.cross_entropy(_logits(snapshot, x[checked]), y[checked]).item()
+        if loss < lowest_loss:
+            best, lowest_loss = snapshot, loss
+    progress(1.0)
+    return best
+
+
+def predict(layers: Layers, inputs: np.ndarray) -> np.ndarray:
+    return _logits(layers, torch.tensor(inputs)).argmax(dim=1).numpy()
+
+
+def _logits(layers: Layers, x: torch.Tensor) -> torch.Tensor:
+    for weights, biases in layers[:-1]:
+        x = functional.linear(x, weights, biases).relu()
+    return functional.linear(x, *layers[-1])
