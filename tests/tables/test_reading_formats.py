@@ -156,6 +156,7 @@ def test_an_array_keeps_every_row(order):
         (np.zeros((2, 3, 4)), r"shape \(2, 3, 4\)"),
         (np.zeros((2, 2), complex), "complex128"),
         (np.zeros((0, 2)), "no rows"),
+        (np.array([[b"\xff"]]), "damaged"),
         (np.array([[1, 2], [3, np.inf]]), 'Row 2 of the column "x1" is infinite'),
     ],
 )

@@ -160,6 +160,7 @@ def test_one_column_of_words_is_not_split_at_spaces():
     [
         ("0,1,2\n5,3,4\n", ["0", "1", "2"], 1),
         ("400,402,kind\n0.5,0.7,a\n0.1,0.2,a\n0.3,0.3,b\n0.4,0.3,b\n", ["400", "402", "kind"], 4),
+        ("Exported,today\n\nage,sex\n1,m\n2,f\n3,m\n", ["age", "sex"], 3),
         ("# a,b\n1,2\n3,4\n", ["a", "b"], 2),
         ("a,,a,年齢\n1,2,3,4\n", ["a", "x1", "a (2)", "年齢"], 1),
         ("smoker,age\nsmoker,30\nnever,40\nsmoker,41\nnever,4\n", ["smoker", "age"], 4),
@@ -178,6 +179,17 @@ def test_a_first_row_that_could_be_either_is_asked_about():
         read(content)
     assert read(content, header="1").to_dict("list") == {"2020": [1, 3, 5], "size": [2, 4, 6]}
     assert read(content, header="none")["x0"].tolist() == [2020, 1, 3, 5]
+
+
+def test_numbers_taken_for_names_get_a_note():
+    assert "Row 1 was read as column names" in table_notes(read("0,1,2\n5,3,4\n"))[0]
+
+
+def test_decimal_commas_between_commas_get_a_note_as_they_could_be_lists():
+    content = 'a,b\n"1,2",x\n"2,3",y\n'
+    assert read(content)["a"].tolist() == [1.2, 2.3]
+    assert "If they are lists" in table_notes(read(content))[0]
+    assert read(content, decimal="point")["a"].tolist() == ["1,2", "2,3"]
 
 
 def test_a_last_row_that_only_resembles_totals_is_kept():
@@ -292,6 +304,7 @@ def test_the_table_can_be_edited():
         (CLEAN.replace("no", '"no', 1), {}, "Row 3 has a quote that is never closed"),
         ("a,b\n" + "1,x\n" * 200 + '2,"x\n3,x\n4,"y\n', {}, "Row 202 has a quote"),
         ('[{"a": 1}]', {}, "It is JSON"),
+        ('"a,b,c"\n"1,2,3"\n', {}, "Each row is one cell"),
         ("<html><table>", {}, "It is HTML"),
         (b"\x08\x07\x12\x07pytorch", {}, "not plain text"),
         (CLEAN, {"encoding": "klingon"}, "unknown encoding"),

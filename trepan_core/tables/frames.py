@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from trepan_core.errors import TableError
-from trepan_core.reading_options import TEXT
+from trepan_core.reading_options import DECIMAL, TEXT
 from trepan_core.tables.columns import as_text, checked_numbers, from_words, truth_values
 from trepan_core.tables.grid import Grid, is_text
 from trepan_core.tables.guards import shown, some_of
@@ -49,6 +49,8 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
 
     rows = pd.DataFrame(columns, copy=False)
     notes = [note for name, column in open_columns.items() if (note := _note(column, columns[name], mark))]
+    if not hints.decimal and grid.usual_mark not in (None, mark):
+        notes.append(f'Cells such as "1,2" were read as decimals. If they are lists, set {DECIMAL} to point.')
     # Set only where needed: pandas copies `attrs` in every operation.
     remarks = {NOTES: (*grid.notes, *notes), KEPT_AS_TEXT: tuple(sorted(kept_as_text))}
     rows.attrs = {key: value for key, value in remarks.items() if value}

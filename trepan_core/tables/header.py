@@ -97,7 +97,7 @@ class Head:
 
     def _could_name(self, position: int) -> bool:
         like = self.likeness(position)
-        return not like.as_data and 2 * like.as_names > self.usual_fill
+        return not like.as_data and 2 * like.as_names >= self.usual_fill
 
     def is_header(self, position: int) -> bool:
         like = self.likeness(position)
@@ -130,6 +130,8 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
     if header == NO_HEADER or not (header or head.is_header(first)):
         notes.append(f"Row {first + 1} was read as data, so the columns are called x0, x1 and so on.")
         return Layout(None, first, tuple(notes))
+    if not header and head.likeness(first).numbers:
+        notes.append(f"Row {first + 1} was read as column names. If it is data, set {HEADER} to none.")
     names = list(rows[first])
     # numpy.savetxt writes the header as a comment.
     if names[0].startswith("# ") and all(head.holds_numbers) and " " not in names[0][2:]:

@@ -109,7 +109,7 @@ def _are_measurements(column: Numerals) -> bool:
     distinct = column.words.distinct
     varied = len(distinct) > MAX_CODES or matching(distinct, r"\d[.,]\d").any()
     mark = next(iter(decimal_clues([column])), ".")
-    return varied and not matching(distinct, r"^0\d").any() and column.are_numbers(mark)
+    return bool(varied) and not matching(distinct, r"^0\d").any() and column.are_numbers(mark)
 
 
 def _as_numbers(name: str, cells: pd.Series) -> np.ndarray:

@@ -43,6 +43,12 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
     top = head[layout.n_above :]
     header, width = _header_and_width(layout.names, top, separator)
 
+    if width == 1 and header and not hints.separator and max(map(header[0].count, ",;\t")) > 1:
+        raise TableError(
+            f"Each row is one cell, such as {shown(header[0])}. Remove the quotes around whole rows, or "
+            f"set {SEPARATOR}."
+        )
+
     start = sum(len(record.text.encode()) for record in head[: layout.n_above])
     n_lines = _count_lines(data, start)
     check_shape(n_lines, width)

@@ -43,6 +43,8 @@ def _as_arrow(column: np.ndarray) -> pa.ChunkedArray:
     if column.dtype.kind not in "biufMmSU" or column.ndim != 1:
         raise TableError(f"It holds cells of the type {column.dtype}. Save plain numbers or text.")
     if column.dtype.kind in "SU":
-        return pa.chunked_array([pa.array(column.tolist(), pa.large_string())])
+        text = pa.chunked_array([pa.array(column.tolist(), pa.large_string())])
+        text.validate(full=True)
+        return text
     native = float if column.dtype.kind == "f" else column.dtype.newbyteorder("=")
     return pa.chunked_array([column.astype(native)])
