@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
+from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from trepan_core import export
 from trepan_core.errors import TableError
 from trepan_core.evaluation import Scorecard, Trial, score
 from trepan_core.growth.steps import Step
@@ -73,6 +75,38 @@ class Explanation:
 
     def __repr__(self) -> str:
         return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity})"
+
+    def to_text(self) -> str:
+        return f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n\n{self.tree.to_text()}"
+
+    def to_rules(self) -> pd.DataFrame:
+        """One row a leaf: its rule, class and reach, and its held-out fidelity with a 95% interval."""
+        return export.to_rules(self.tree, self.held_out)
+
+    def to_csv(self) -> str:
+        return export.to_csv(self.to_rules())
+
+    def to_html(self, *, rows: Any = None) -> str:
+        """A report that works offline. It holds no rows, unless `rows` gives some to show as examples."""
+        return export.to_html(self, rows)
+
+    def to_json(self) -> str:
+        return export.explanation_to_json(self)
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Explanation":
+        return export.explanation_from_json(text)
+
+    def save(self, path: str | Path, **options: Any) -> None:
+        """Write the format that the extension names; `load` opens .json. See `export.Options`."""
+        export.write_file(path, export.format_of(path).render(self, export.Options(**options)))
+
+    @staticmethod
+    def load(path: str | Path) -> "Explanation":
+        return export.load_explanation(path)
+
+    def _repr_html_(self) -> str:
+        return export.to_notebook_html(self)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,13 +35,15 @@ def tree_view(
     row: Any = None,
     notes: Mapping[str, str] | None = None,
     height: int = 560,
+    max_height: int = 780,
     large: bool = False,
     on_select: Callable[[str | None], None] | None = None,
 ) -> str | None:
     """Show a tree, and return the path of the selected node. The root's path is "", so compare with None.
 
     A change of `selected` selects that node, and so does a click, which also calls `on_select` before the
-    page reruns. `row` has its way picked out. `notes` adds a sentence to the tooltips, by path.
+    page reruns. `row` has its way picked out. `notes` adds a sentence to the tooltips, by path. The view
+    is `height` tall, or up to `max_height` if the tree needs it.
     """
     given, chosen = f"{key}.given", f"{key}.chosen"
     if key not in st.session_state or st.session_state.get(given) != selected:
@@ -53,7 +55,8 @@ def tree_view(
             on_select(st.session_state[chosen])
 
     path = _within(tree, st.session_state.get(chosen))
-    _mount(key, scene_of(tree, row, notes) | {"selected": path, "height": height, "large": large}, clicked)
+    looks = {"selected": path, "height": height, "maxHeight": max_height, "large": large}
+    _mount(key, scene_of(tree, row, notes) | looks, clicked)
     return path
 
 

@@ -11,7 +11,7 @@ from trepan_core.tree import Node, Test, Tree
 from trepan_core.tree.words import condition_lines, heading, percent, value_words
 
 _MARGIN, _LINE_HEIGHT, _BAR_HEIGHT, _GUTTER = 8, 14, 6, 12
-_MIN_WIDTH, _CONDITION_WIDTH, _CLASS_WIDTH = 80, 184, 116
+_MIN_WIDTH, _CONDITION_WIDTH, _CLASS_WIDTH = 80, 216, 116
 
 _MARKS = {
     None: f'class="bullet" d="M3 -4h.1" stroke="{FAINT_INK}" stroke-width="3.5"',

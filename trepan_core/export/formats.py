@@ -56,7 +56,7 @@ FORMATS = {entry.name: entry for entry in (
     Format("pdf", ".pdf", "application/pdf", "A picture for print",
            lambda result, options: result.tree.to_pdf(**options.picture), is_binary=True),
     Format("csv", ".csv", "text/csv", "A table of the rules, with each one's held-out fidelity",
-           lambda result, _: result.to_csv()),
+           lambda result, _: result.to_csv().encode("utf-8-sig")),  # or Excel would garble "≤"
     Format("sql", ".sql", "application/sql", "One SQL CASE expression that gives the tree's answer",
            lambda result, _: result.tree.to_sql()),
     Format("python", ".py", "text/x-python", "A Python function that gives the tree's answer",

@@ -48,12 +48,12 @@ def to_pdf(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> b
     return vl_convert.svg_to_pdf(picture.svg(scale=min(1, _PDF_SIDE / max(picture.width, picture.height))))
 
 
-def to_notebook_svg(tree: Tree) -> str:
-    """As many levels as a notebook can show without shrinking the text."""
+def to_legible_svg(tree: Tree, width: int = _NOTEBOOK_WIDTH) -> str:
+    """As many levels as fit the width without shrinking the text."""
     picture = _Picture(tree, excerpt_of(tree, 1, None))
     for depth in range(2, min(12, max(node.depth for node in tree.nodes)) + 1):
         deeper = _Picture(tree, excerpt_of(tree, depth, None))
-        if deeper.width > _NOTEBOOK_WIDTH:
+        if deeper.width > width:
             break
         picture = deeper
     return picture.svg()
@@ -115,7 +115,7 @@ class _Picture:
         from_y = parent_y + parent.height
         colour, opacity, ink = (
             self.colours[node.label],
-            0.2 if self.excerpt.way else 0.45,
+            0.25 if self.excerpt.way else 0.55,
             f'fill="{FAINT_INK}"',
         )
         if node.path in self.excerpt.way:

@@ -29,8 +29,8 @@ def _check_names(tree: Tree) -> None:
     for name in tree.tested_columns:
         if len(alike := spellings[name.encode().lower()]) > 1:
             raise TrepanError(
-                f'The columns "{alike[0]}" and "{alike[1]}" differ only by case, so a database may take one for '
-                "the other. Rename one of them and grow the tree again, or export it as Python."
+                f'The columns "{alike[0]}" and "{alike[1]}" differ only by case, so a database may take '
+                "one for the other. Rename one of them and grow the tree again, or export it as Python."
             )
 
 
@@ -48,7 +48,8 @@ def _lines(cases: Cases, as_text: bool, indent: str = "") -> Iterator[str]:
 
 
 def _answer(cases: Cases, as_text: bool) -> str:
-    return _literal(str(cases.otherwise) if as_text else cases.otherwise)
+    answer = str(cases.otherwise) if as_text else cases.otherwise
+    return _double(answer) if isinstance(answer, float) else _literal(answer)
 
 
 def _test(test: Test, indent: str) -> str:
@@ -80,9 +81,14 @@ def _literal(value: Category) -> str:
     if not isinstance(value, float):
         return str(value).upper()
     # A plain 14.8 takes the column's precision, as in the tree. A longer decimal could be rounded twice on
-    # the way, so it gets an exponent, which makes it a double.
+    # the way to a double.
     digits = number_words(value).replace(",", "")
-    return digits if len(digits) <= _SAFE_DIGITS or "e" in digits else f"{digits}e0"
+    return digits if len(digits) <= _SAFE_DIGITS else _double(value)
+
+
+def _double(value: float) -> str:
+    """It is the exponent that makes a literal a double rather than a decimal."""
+    return str(value) if "e" in str(value) else f"{value}e0"
 
 
 def _quoted(text: str, quote: str) -> str:

@@ -125,8 +125,16 @@ class Tree:
         """A module with no imports that defines `predict(row: dict)`."""
         return export.to_python(self)
 
+    def to_json(self) -> str:
+        return export.tree_to_json(self)
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Tree":
+        """From the JSON of a tree, or of an explanation."""
+        return export.tree_from_json(text)
+
     def _repr_svg_(self) -> str:
-        return export.to_notebook_svg(self)
+        return export.to_legible_svg(self)
 
 
 def class_array(classes: tuple[Category, ...]) -> np.ndarray:

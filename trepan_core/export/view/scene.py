@@ -1,7 +1,7 @@
 """What the browser needs to show a tree or to play its growth, as plain values."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trepan_core.export.cards import Card, card_of, edge_width
 from trepan_core.export.changes import changed_nodes
@@ -12,6 +12,9 @@ from trepan_core.growth.steps import Step
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.rules import trace
 from trepan_core.tree.words import inline_words, percent, value_words
+
+if TYPE_CHECKING:
+    from trepan_core.explanation import Explanation
 
 Scene = dict[str, Any]
 _CLASSES_IN_A_TIP = 5
@@ -24,6 +27,16 @@ def scene_of(tree: Tree, row: Any = None, notes: Mapping[str, str] | None = None
     nodes = {node.path: _described(tree, node, cards[node.path]) for node in tree.nodes}
     frames = [{"nodes": nodes, "gone": []}]
     return _scene(tree, cards, frames) | {"highlight": way and way.leaf.path, "notes": dict(notes or {})}
+
+
+def held_out_notes(result: "Explanation") -> dict[str, str]:
+    """For each node's tooltip, how the tree fared on the held-out rows that reach it."""
+    return {
+        node.path: f"On held-out rows here, the model agrees with the tree on {share}."
+        if share.count
+        else "No held-out row comes here."
+        for node, share in zip(result.tree.nodes, result.held_out.by_node, strict=True)
+    }
 
 
 class Film:

@@ -1,7 +1,7 @@
 // The tree view. Give it an element, then a scene from scene.py as often as that changes.
 
 import { Camera } from "./camera.js";
-import { html, iconButton, set, svg } from "./dom.js";
+import { clamp, html, iconButton, set, svg } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { pressInView, pressOnPage } from "./keys.js";
 import { Tooltip, legendItems } from "./legend.js";
@@ -9,8 +9,8 @@ import { Outline, ancestorsOf } from "./outline.js";
 import { Player, nodesAt } from "./player.js";
 
 const GLIDE = 350;
-// Cards are set in 12 px type, so an opening view never goes below a scale of 1.
-const SCALES = { normal: [1, 1.4], large: [1.25, 2.6] };
+// A tree is folded until it fits at the wanted scale. Cards are set in 12 px type, so it never opens below 1.
+const SCALES = { normal: { wanted: 1, most: 1.4 }, large: { wanted: 1.25, most: 2.6 } };
 
 export class TreeView {
   #drawing = new Drawing();
@@ -52,25 +52,28 @@ export class TreeView {
   show(scene) {
     const before = this.scene;
     this.scene = scene;
-    set(this.element, { "data-large": scene.large || null }).style.height = scene.height ? `${scene.height}px` : "";
+    set(this.element, { "data-large": scene.large || null });
     this.stage.style.font = scene.font;
     if (scene.run !== undefined) this.#loadPlayer();
 
     const isNewChoice = scene.selected !== before?.selected && scene.selected !== this.selected;
     if (scene.run !== before?.run) this.selected = null;
     if (isNewChoice) this.selected = scene.selected ?? null;
-    const content = JSON.stringify(this.player ? [scene.run, this.player.position, scene.large] : [scene.frames, scene.large]);
-    if (content !== this.content) this.#showStep(before && scene.animate !== false ? GLIDE : 0);
+    if (this.#content !== this.drawn) this.#showStep(before && scene.animate !== false ? GLIDE : 0);
     else if (isNewChoice && this.selected !== null) this.#unfoldTo(this.selected);
     else this.#mark();
-    this.content = content;
     this.#announce();
+  }
+
+  /** Changes exactly when there is something else to draw. */
+  get #content() {
+    const { run, frames, highlight, large, height, maxHeight } = this.scene;
+    return JSON.stringify([this.player ? [run, this.player.position] : frames, highlight, large, height, maxHeight]);
   }
 
   #loadPlayer() {
     this.player ??= new Player((milliseconds) => {
       this.#showStep(milliseconds);
-      this.content = JSON.stringify([this.scene.run, this.player.position, this.scene.large]);
       this.#announce();
     });
     if (!this.player.element.isConnected) this.element.append(this.player.element);
@@ -85,6 +88,7 @@ export class TreeView {
   }
 
   #showStep(milliseconds) {
+    this.drawn = this.#content;
     const { frames, places, gaps, classes } = this.scene;
     const position = this.player?.position ?? 0;
     const { action, path } = frames[position];
@@ -98,12 +102,28 @@ export class TreeView {
 
   /** The opening view: as much of the tree as is legible, around whatever matters now. */
   #open(milliseconds) {
-    const scales = SCALES[this.scene.large ? "large" : "normal"];
+    this.#stretch();
     const focus = [this.acting, this.scene.highlight, this.selected, ""].find((path) => this.outline.nodes.has(path));
     this.room = this.camera.room();
-    this.unfolded = this.outline.openToFit(this.camera.room(scales[0]), [...ancestorsOf(focus), focus]);
+    this.unfolded = this.outline.openToFit(this.camera.room(this.#scales.wanted), [...ancestorsOf(focus), focus]);
     this.#draw(milliseconds);
-    this.camera.frame(this.outline.bounds(this.places), this.#family(focus), scales, milliseconds);
+    this.camera.frame(this.outline.bounds(this.places), this.#family(focus), [1, this.#scales.most], milliseconds);
+  }
+
+  get #scales() {
+    return SCALES[this.scene.large ? "large" : "normal"];
+  }
+
+  /** Between the two heights that it is allowed, the view takes what the whole tree needs. */
+  #stretch() {
+    const { height = 560, maxHeight = 0 } = this.scene;
+    let extra = 0;
+    if (maxHeight > height) {
+      const { bottom } = this.outline.bounds(this.outline.arrange(new Set(this.outline.tests)));
+      const needed = bottom * this.#scales.wanted + this.element.offsetHeight - this.camera.room().height;
+      extra = clamp(Math.ceil(needed), height, maxHeight) - height;
+    }
+    this.element.style.height = `${height + extra}px`;
   }
 
   #resized() {
@@ -188,7 +208,7 @@ export class TreeView {
 
   fit() {
     const box = this.outline.bounds(this.places);
-    this.camera.frame(box, box, [0, SCALES[this.scene.large ? "large" : "normal"][1]], GLIDE);
+    this.camera.frame(box, box, [0, this.#scales.most], GLIDE);
   }
 
   zoom(steps) {

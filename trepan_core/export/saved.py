@@ -1,0 +1,168 @@
+"""Trees and explanations as versioned JSON. A change to any saved dataclass needs a new VERSION."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from trepan_core.errors import SavedFileError
+from trepan_core.evaluation import Scorecard
+from trepan_core.explanation import Explanation, Provenance
+from trepan_core.export import audit
+from trepan_core.export.changes import changed_nodes
+from trepan_core.growth.steps import Step
+from trepan_core.limits import MAX_FILE_BYTES
+from trepan_core.settings import Settings
+from trepan_core.tables.schema import Category
+from trepan_core.tree import Node, Tree
+from trepan_core.tree.nodes import NO, ROOT, YES
+
+FORMAT, VERSION = "trepan-tree", 1
+
+
+@dataclass(frozen=True)
+class _Changes:
+    """A step's tree, as the nodes that differ from the step before."""
+
+    nodes: tuple[Node, ...]
+    classes: tuple[Category, ...]
+    class_weights: tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
+class _SavedStep(Step):
+    tree: _Changes  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class _SavedExplanation:
+    settings: Settings
+    held_out: Scorecard
+    provenance: Provenance
+    steps: tuple[_SavedStep, ...]
+
+
+@dataclass(frozen=True)
+class _File:
+    format: str
+    version: int
+    tree: Tree
+    explanation: _SavedExplanation | None
+
+
+def tree_to_json(tree: Tree) -> str:
+    return _encode(_File(FORMAT, VERSION, tree, None))
+
+
+def explanation_to_json(result: Explanation) -> str:
+    saved = _SavedExplanation(
+        result.settings, result.held_out, result.provenance, tuple(_packed(result.steps))
+    )
+    return _encode(_File(FORMAT, VERSION, result.tree, saved))
+
+
+def tree_from_json(text: str | bytes) -> Tree:
+    with _refusing_damage():
+        return _decode(text).tree
+
+
+def explanation_from_json(text: str | bytes) -> Explanation:
+    with _refusing_damage():
+        file = _decode(text)
+        if (saved := file.explanation) is None:
+            raise SavedFileError(
+                "This file holds a tree without its growth steps and held-out figures. Open it with "
+                "Tree.from_json, or save the whole explanation instead."
+            )
+        steps = tuple(_unpacked(saved.steps, file.tree))
+        audit.require(steps and steps[-1].tree == file.tree, "its steps do not lead to its tree")
+        result = Explanation(steps, saved.settings, saved.held_out, saved.provenance)
+        audit.audit_figures(result)
+        return result
+
+
+def load_explanation(path: str | Path) -> Explanation:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            return explanation_from_json(file.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        raise SavedFileError(
+            f'"{path}" cannot be read: {error.strerror}. Check the name of the file.'
+        ) from None
+
+
+def _encode(file: _File) -> str:
+    return msgspec.json.encode(file, enc_hook=lambda numpy_value: numpy_value.item()).decode() + "\n"
+
+
+def _decode(text: str | bytes) -> _File:
+    audit.require(len(text) <= MAX_FILE_BYTES, f"it is over {MAX_FILE_BYTES:,} bytes long")
+    # An editor on Windows may have added a byte-order mark.
+    content = (text.encode() if isinstance(text, str) else text).removeprefix(b"\xef\xbb\xbf")
+    plain = msgspec.json.decode(content) if content.lstrip().startswith(b"{") else {}
+    _check_heading(plain)
+    file = msgspec.convert(plain, _File)
+    # Otherwise a lost or misspelt field would silently take its default: a threshold of 0, say.
+    audit.require(
+        msgspec.json.decode(_encode(file)) == plain, "a field is missing, misspelt or contradictory"
+    )
+    audit.audit_tree(file.tree)
+    return file
+
+
+def _check_heading(plain: dict[str, Any]) -> None:
+    if plain.get("format") != FORMAT:
+        raise SavedFileError("This is not a saved tree. Choose a .json file that trepan-dashboard wrote.")
+    version = plain.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise SavedFileError(
+            f"This tree was saved in format version {version}, and this trepan-dashboard reads up to version "
+            f"{VERSION}. Upgrade trepan-dashboard to open it."
+        )
+    audit.require(version == VERSION, "it has no valid format version")
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (audit.Flaw, msgspec.DecodeError, UnicodeError, RecursionError) as flaw:
+        raise SavedFileError(
+            f"The saved tree is damaged: {str(flaw).rstrip('.')}. Save it again, or use an earlier copy."
+        ) from None
+
+
+def _packed(steps: Sequence[Step]) -> Iterator[_SavedStep]:
+    before: dict[str, Node] = {}
+    for step in steps:
+        changes = _Changes(
+            tuple(changed_nodes(before, step.tree)), step.tree.classes, step.tree.class_weights
+        )
+        yield _SavedStep(**vars(step) | {"tree": changes})
+        before = {node.path: node for node in step.tree.nodes}
+
+
+def _unpacked(steps: Sequence[_SavedStep], final: Tree) -> Iterator[Step]:
+    # A node is split or closed once at most, which leaves ample room for the few other steps.
+    audit.require(len(steps) <= 2 * audit.MAX_NODES, f"it has {len(steps):,} steps")
+    known: dict[str, Node] = {}
+    for saved in steps:
+        changes = saved.tree
+        known |= {node.path: node for node in changes.nodes}
+        nodes = tuple(_reachable(known))
+        tree = replace(final, nodes=nodes, classes=changes.classes, class_weights=changes.class_weights)
+        step = Step(**vars(saved) | {"tree": tree})
+        audit.audit_step(step, changes.nodes, final)
+        yield step
+
+
+def _reachable(known: dict[str, Node]) -> Iterator[Node]:
+    pending = [ROOT]
+    while pending:
+        audit.require(pending[-1] in known, "a step lacks some of its nodes")
+        yield (node := known[pending.pop()])
+        if node.test:
+            pending += node.path + NO, node.path + YES
