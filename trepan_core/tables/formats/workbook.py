@@ -20,7 +20,7 @@ from trepan_core.reading_options import SHEET
 from trepan_core.tables.frames import to_frame
 from trepan_core.tables.grid import Grid
 from trepan_core.tables.guards import check_shape, reading_as, shown, some_of
-from trepan_core.tables.header import HEAD_ROWS, find_layout
+from trepan_core.tables.header import HEAD_ROWS, Row, find_layout
 from trepan_core.tables.hints import Hints
 from trepan_core.tables.trimming import trim
 
@@ -32,11 +32,12 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
     check_shape(n_empty_above + sheet.height, sheet.width)
     mark = hints.decimal or "."
     # Rows are counted from the top of the sheet, even if the first ones are empty.
-    rows = ([_as_text(cell, mark) for cell in row] for row in sheet.iter_rows(preserve_errors=True))
+    rows = (_row_as_text(row, mark) for row in sheet.iter_rows(preserve_errors=True))
     head = list(islice(rows, n_empty_above + HEAD_ROWS + min(hints.header or 0, sheet.height)))
     layout = find_layout(head, hints.header)
-    body = islice(enumerate(chain(head, rows), 1), layout.n_above, None)
-    return to_frame(trim(Grid.of_rows(layout.names, body, len(head[-1]), notes=layout.notes)), hints)
+    below = islice(enumerate(chain(head, rows), 1), layout.n_above, None)
+    body = ((number, row) for number, row in below if row)
+    return to_frame(trim(Grid.of_rows(layout.names, body, max(map(len, head)), notes=layout.notes)), hints)
 
 
 def _open_sheet(data: bytes, name: str | None) -> CalamineSheet:
@@ -67,6 +68,11 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
     if len(tables) > 1:
         raise TableError(f"It has several sheets: {some_of(wanted)}. Name one under {SHEET}.")
     return tables[0]
+
+
+def _row_as_text(row: list[Any], mark: str) -> Row:
+    # One stray cell at the foot of a sheet brings a million empty rows with it.
+    return [] if row.count("") == len(row) else [_as_text(cell, mark) for cell in row]
 
 
 def _as_text(cell: Any, mark: str) -> str:
