@@ -1,0 +1,44 @@
+"""What a model or a decision tree answers, as class probabilities. A bare label counts as certainty."""
+
+from typing import Any
+
+import numpy as np
+
+from trepan_core.classtree.tree import BinClassTree, Names
+from trepan_core.evaluation import Trial
+from trepan_core.models.oracle import Answers, Oracle
+from trepan_core.tables.schema import Rows
+from trepan_core.tree import Node, Tree
+
+_ROWS_TO_CLUSTER = 5_000
+
+
+def probabilities_of(answers: Answers, n_classes: int, rows: Any = slice(None)) -> np.ndarray:
+    if answers.probabilities is None:
+        return (answers.labels[rows, None] == np.arange(n_classes)).astype(float)
+    given = answers.probabilities[rows]
+    return np.pad(given, [(0, 0), (0, max(n_classes - given.shape[1], 0))])[:, :n_classes]
+
+
+def probabilities_at(node: Node) -> np.ndarray:
+    """The model's mean probabilities at a node of a decision tree, or else how its labels divide there."""
+    return np.array(node.probabilities or node.shares)
+
+
+def ask(trial: Trial, rows: Rows, n_classes: int) -> np.ndarray:
+    return probabilities_of(Oracle(trial.model).ask(rows), n_classes)
+
+
+def confusions_of_model(trial: Trial, names: list[str]) -> BinClassTree:
+    """Labels alone show no confusion, so a model that gives nothing else gets the balanced shape."""
+    n_rows = len(trial.growth_rows)
+    sample = np.random.default_rng(0).permutation(n_rows)[:_ROWS_TO_CLUSTER]
+    return BinClassTree.from_probabilities(
+        ask(trial, trial.growth_rows.take(sample, axis=0), len(names)), names
+    )
+
+
+def confusions_of_tree(tree: Tree, names: Names) -> BinClassTree:
+    """For a saved tree, whose model is gone: classes that share leaves become siblings."""
+    leaves = [np.sqrt(leaf.reach) * probabilities_at(leaf) for leaf in tree.leaves if leaf.reach]
+    return BinClassTree.from_probabilities(leaves, names)

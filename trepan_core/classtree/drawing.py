@@ -1,0 +1,63 @@
+"""The class tree as a Graphviz graph."""
+
+from contextlib import closing
+from typing import Any
+
+import graphviz
+import numpy as np
+import pygraphviz
+
+from trepan_core.classtree.checks import as_array, check_probabilities
+from trepan_core.classtree.tree import BinClassTree
+from trepan_core.errors import TrepanError
+from trepan_core.export.dot import _joined
+from trepan_core.export.layout import _GRAPHVIZ
+from trepan_core.export.palette import INK, LINE, class_colours
+from trepan_core.tree.words import one_line, percent
+
+_FONT = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": INK}
+
+
+def to_graphviz(tree: BinClassTree, probs: Any = None) -> graphviz.Digraph:
+    """A branch is labelled with its place among the log-odds."""
+    row = None if probs is None else _one_row(probs, tree.n_classes)
+    graph = graphviz.Digraph(
+        "classes",
+        graph_attr={"ordering": "out", "ranksep": "0.3"},
+        node_attr={"shape": "box", "style": "rounded,filled", "height": "0.3", "color": LINE, **_FONT},
+        edge_attr={"arrowhead": "none", "color": LINE, **_FONT},
+    )
+    for branch in tree.branches:
+        graph.node(f"branch{branch.number}", f"z[{branch.number}]", width="0.5", style="rounded")
+    for position, colour in enumerate(class_colours(tree.n_classes)):
+        lines = [one_line(tree.names[position]), *([] if row is None else [percent(row[position])])]
+        graph.node(f"class{position}", _joined(lines, r"\n"), color=colour, fillcolor=f"{colour}2b")
+
+    totals = None if row is None else np.column_stack(tree.paths.side_totals(row))
+    for branch in tree.branches:
+        for turn, side in enumerate(branch.sides):
+            below = f"class{tree.order[side.start]}" if side.branch is None else f"branch{side.branch}"
+            flow = {} if totals is None else _flow(totals[branch.number, turn], totals[branch.number].sum())
+            graph.edge(f"branch{branch.number}", below, **flow)
+    return graph
+
+
+def to_svg(tree: BinClassTree, probs: Any = None) -> str:
+    source = to_graphviz(tree, probs).source
+    with _GRAPHVIZ, closing(pygraphviz.AGraph(string=source)) as graph:
+        return graph.draw(format="svg", prog="dot").decode()
+
+
+def _flow(on_side: float, at_branch: float) -> dict[str, str]:
+    return {
+        "label": f" {percent(on_side / at_branch)}" if at_branch else "",
+        "penwidth": f"{1 + 7 * on_side:.2f}",
+    }
+
+
+def _one_row(probs: Any, n_classes: int) -> np.ndarray:
+    row = as_array(probs)
+    if row.shape != (n_classes,):
+        raise TrepanError(f"The probabilities have shape {row.shape}. Give one row of {n_classes:,} to draw.")
+    check_probabilities(row)
+    return row / row.sum()

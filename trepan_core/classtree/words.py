@@ -1,0 +1,20 @@
+"""Sides and branches by the names of their classes."""
+
+from trepan_core.classtree.shape import Branch, Side
+from trepan_core.classtree.tree import BinClassTree
+from trepan_core.tree.words import one_line
+
+
+def side_words(tree: BinClassTree, side: Side, room: int = 30) -> str:
+    """As many names as fit in about `room` characters, such as "cat, dog +3 more"."""
+    first, *others = (one_line(tree.names[position]) for position in tree.classes_on(side))
+    words = first if len(first) <= room else f"{first[: room - 1]}…"
+    for count, name in enumerate(others):
+        if len(words) + len(name) + 2 > room:
+            return f"{words} +{len(others) - count:,} more"
+        words += f", {name}"
+    return words
+
+
+def branch_words(tree: BinClassTree, branch: Branch, room: int = 30) -> str:
+    return " vs ".join(side_words(tree, side, room) for side in branch.sides)
