@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -28,10 +29,16 @@ def page(browser):
         faults.append(f"request to {route.request.url}")
         route.abort()
 
+    def note(line):
+        # Opened at /grow, Streamlit first tries whether the server is mounted there, and gets a 404.
+        is_probe = re.search(r":\d+/\w+/_stcore/(health|host-config)$", line.location["url"])
+        if line.type == "error" and not is_probe:
+            faults.append(f"{line.text} {line.location}")
+
     context.route(lambda url: not url.startswith(local), refuse)
     page = context.new_page()
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda line: line.type == "error" and faults.append(f"{line.text} {line.location}"))
+    page.on("console", note)
     yield page
     context.close()
     assert faults == []

@@ -1,0 +1,30 @@
+"""The frame around every page."""
+
+import streamlit as st
+
+from dashboard.demos import ASSETS
+from dashboard.visits import current_visit, keep_token_in_address
+from dashboard.warm_up import import_engine, warm_up
+
+LOGO = str(ASSETS / "logo" / "mark.svg")
+START = st.Page("app_pages/start.py", title="Start", icon=":material/upload_file:", default=True)
+PAGES = [
+    START,
+    st.Page("app_pages/grow.py", title="Grow", icon=":material/account_tree:"),
+    st.Page("app_pages/explore.py", title="Explore", icon=":material/search:"),
+    st.Page("app_pages/classes.py", title="Class probabilities", icon=":material/tune:"),
+    st.Page("app_pages/trust.py", title="Trust", icon=":material/verified:"),
+    st.Page("app_pages/learn.py", title="Learn", icon=":material/school:"),
+]
+
+visit = current_visit()
+# First, or the browser would fetch the page's own icon from Google for its tab.
+st.set_page_config(page_icon=LOGO, layout="wide")
+page = st.navigation(PAGES, position="top")
+st.set_page_config(f"{page.title} · TREPAN")
+st.logo(LOGO, size="large")
+keep_token_in_address()
+warm_up()
+if page.title != START.title:
+    import_engine()
+page.run()

@@ -1,0 +1,34 @@
+"""The demo tables and networks. They are ordinary files, and load as uploads do."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from dashboard.inputs import File, Inputs
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the assets inside the package; a checkout has them beside it.
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+
+
+@dataclass(frozen=True)
+class Demo:
+    name: str
+    title: str
+    description: str
+    table: str
+    model: str
+    label: str
+
+    @cached_property
+    def files(self) -> tuple[File, File]:
+        return File.read(ASSETS / "demos" / self.table), File.read(ASSETS / "demos" / self.model)
+
+    @property
+    def inputs(self) -> Inputs:
+        table, model = self.files
+        return Inputs(table, (model,), roles={self.label: "label"}, is_ours=True, demo=self.title)
+
+
+DEMOS = [Demo(**entry) for entry in json.loads((ASSETS / "demos" / "demos.json").read_text("utf-8"))]

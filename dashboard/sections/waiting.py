@@ -1,0 +1,59 @@
+"""What a page shows until it has what it needs. Each function ends the page's script if it must wait."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.demo_cards import demo_cards
+from dashboard.sections.messages import show_problem
+from dashboard.sections.progress import watch
+from dashboard.state import Workspace
+from dashboard.visits import current_visit
+
+if TYPE_CHECKING:
+    from trepan_core.explanation import Explanation
+
+
+def need_workspace(promise: str) -> Workspace:
+    """`promise` says what the page will show."""
+    visit = current_visit()
+    if visit.loading and not visit.loading.wait(0.1):
+        watch(visit.loading, f"Reading and checking {markdown_text(visit.inputs.title)}")
+        st.stop()
+    if visit.workspace is None:
+        st.subheader(promise, anchor=False)
+        if visit.inputs.title:
+            st.info(
+                f"{markdown_text(visit.inputs.title)}: not ready yet. The Start page says what is needed."
+            )
+        st.page_link(
+            "app_pages/start.py",
+            label="Bring your own table and model, or pick a demo:",
+            icon=":material/upload_file:",
+        )
+        demo_cards()
+        st.stop()
+    return visit.workspace
+
+
+def need_explanation(workspace: Workspace) -> "Explanation":
+    run = workspace.run
+    if run.job and not run.job.wait(0.1):
+        watch(run.job, "Growing the tree")
+        st.stop()
+    if run.explanation is None:
+        show_no_tree(workspace)
+        st.stop()
+    return run.explanation
+
+
+def show_no_tree(workspace: Workspace) -> None:
+    job = workspace.run.job
+    if job and job.problem:
+        show_problem(job.problem)
+    else:
+        st.info("Growth was stopped before it began.", icon=":material/stop_circle:")
+    st.button(
+        "Grow again", icon=":material/refresh:", on_click=workspace.grow, args=(workspace.run.settings,)
+    )
