@@ -99,11 +99,11 @@ class Explanation:
 
     def save(self, path: str | Path, **options: Any) -> None:
         """Write the format that the extension names; `load` opens .json. See `export.Options`."""
-        export.write_file(path, export.format_of(path).render(self, export.Options(**options)))
+        export.save(self, path, **options)
 
     @staticmethod
     def load(path: str | Path) -> "Explanation":
-        return export.load_explanation(path)
+        return export.explanation_from_json(export.read_saved(path))
 
     def _repr_html_(self) -> str:
         return export.to_notebook_html(self)

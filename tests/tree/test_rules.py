@@ -82,7 +82,9 @@ def test_a_later_condition_settles_its_part_of_an_earlier_test():
         str(rule_of(tree, tree["yy"]))
         == "smoker is 1 and any of (cholesterol > 240.5 or missing; sex is male)"
     )
-    assert str(rule_of(tree, tree["yn"])) == "smoker is 0 and cholesterol > 240.5 or missing and sex is male"
+    assert (
+        str(rule_of(tree, tree["yn"])) == "smoker is 0 and (cholesterol > 240.5 or missing) and sex is male"
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.export.files import write_file
-from trepan_core.export.formats import FORMATS, Format, Options, format_of
+from trepan_core.export.formats import FORMATS, Format, Options, format_of, save
 from trepan_core.export.palette import class_colours
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from trepan_core.export.report import to_notebook_html as to_notebook_html
     from trepan_core.export.saved import explanation_from_json as explanation_from_json
     from trepan_core.export.saved import explanation_to_json as explanation_to_json
-    from trepan_core.export.saved import load_explanation as load_explanation
+    from trepan_core.export.saved import read_saved as read_saved
     from trepan_core.export.saved import tree_from_json as tree_from_json
     from trepan_core.export.saved import tree_to_json as tree_to_json
     from trepan_core.export.sql import to_sql as to_sql
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from trepan_core.export.table import to_rules as to_rules
     from trepan_core.export.text import to_text as to_text
 
-__all__ = ["FORMATS", "Format", "Options", "class_colours", "format_of", "write_file"]
+__all__ = ["FORMATS", "Format", "Options", "class_colours", "format_of", "save", "write_file"]
 
 # Imported on first use: these need the Tree whose methods call them, and `--help` needs none of them.
 _FUNCTIONS = {
@@ -37,7 +37,7 @@ _FUNCTIONS = {
     "saved": [
         "explanation_from_json",
         "explanation_to_json",
-        "load_explanation",
+        "read_saved",
         "tree_from_json",
         "tree_to_json",
     ],

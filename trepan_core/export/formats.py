@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.errors import TrepanError
+from trepan_core.export.files import write_file
 
 if TYPE_CHECKING:
     from trepan_core.explanation import Explanation
+    from trepan_core.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,24 @@ class Format:
     extension: str
     mime: str
     description: str
-    _content: Callable[["Explanation", Options], str | bytes]
+    _content: Callable[["Explanation | Tree", Options], str | bytes]
     is_binary: bool = False
 
-    def render(self, explanation: "Explanation", options: Options | None = None) -> bytes:
+    def render(self, explanation: "Explanation | Tree", options: Options | None = None) -> bytes:
         content = self._content(explanation, options or Options())
         return content.encode() if isinstance(content, str) else content
+
+
+def _tree(result: "Explanation | Tree") -> "Tree":
+    return result.tree if hasattr(result, "tree") else result
+
+
+def _report(result: "Explanation | Tree", options: Options) -> str:
+    if not hasattr(result, "to_html"):
+        raise TrepanError(
+            "A report needs held-out figures, which a tree alone lacks. Get them from explain()."
+        )
+    return result.to_html(rows=options.rows)
 
 
 # fmt: off
@@ -48,31 +62,35 @@ FORMATS = {entry.name: entry for entry in (
     Format("json", ".json", "application/json", "A saved tree, which opens without the model or the data",
            lambda result, _: result.to_json()),
     Format("dot", ".dot", "text/vnd.graphviz", "Graphviz source",
-           lambda result, options: result.tree.to_dot(**options.picture)),
+           lambda result, options: _tree(result).to_dot(**options.picture)),
     Format("svg", ".svg", "image/svg+xml", "A picture that stays sharp at any size",
-           lambda result, options: result.tree.to_svg(**options.picture)),
+           lambda result, options: _tree(result).to_svg(**options.picture)),
     Format("png", ".png", "image/png", "A picture for a slide",
-           lambda result, options: result.tree.to_png(**options.picture), is_binary=True),
+           lambda result, options: _tree(result).to_png(**options.picture), is_binary=True),
     Format("pdf", ".pdf", "application/pdf", "A picture for print",
-           lambda result, options: result.tree.to_pdf(**options.picture), is_binary=True),
+           lambda result, options: _tree(result).to_pdf(**options.picture), is_binary=True),
     Format("csv", ".csv", "text/csv", "A table of the rules, with each one's held-out fidelity",
            lambda result, _: result.to_csv().encode("utf-8-sig")),  # or Excel would garble "≤"
     Format("sql", ".sql", "application/sql", "One SQL CASE expression that gives the tree's answer",
-           lambda result, _: result.tree.to_sql()),
+           lambda result, _: _tree(result).to_sql()),
     Format("python", ".py", "text/x-python", "A Python function that gives the tree's answer",
-           lambda result, _: result.tree.to_python()),
+           lambda result, _: _tree(result).to_python()),
     Format("html", ".html", "text/html", "A report that works offline and prints well",
-           lambda result, options: result.to_html(rows=options.rows)),
+           _report),
 )}
 # fmt: on
 
 
-def format_of(path: str | PurePath) -> Format:
+def format_of(path: str | Path) -> Format:
     """The format that a file's extension stands for."""
     by_extension = {entry.extension: entry for entry in FORMATS.values()}
-    if found := by_extension.get(PurePath(path).suffix.lower()):
+    if found := by_extension.get(Path(path).suffix.lower()):
         return found
     raise TrepanError(
-        f'The name "{PurePath(path).name}" does not say which format to write. '
+        f'The name "{Path(path).name}" does not say which format to write. '
         f"End it with one of {', '.join(by_extension)}."
     )
+
+
+def save(result: "Explanation | Tree", path: str | Path, **options: Any) -> None:
+    write_file(path, format_of(path).render(result, Options(**options)))

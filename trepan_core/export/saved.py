@@ -1,12 +1,14 @@
 """Trees and explanations as versioned JSON. A change to any saved dataclass needs a new VERSION."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from trepan_core.errors import SavedFileError
 from trepan_core.evaluation import Scorecard
@@ -75,7 +77,7 @@ def explanation_from_json(text: str | bytes) -> Explanation:
         if (saved := file.explanation) is None:
             raise SavedFileError(
                 "This file holds a tree without its growth steps and held-out figures. Open it with "
-                "Tree.from_json, or save the whole explanation instead."
+                "Tree.load, or save the whole explanation instead."
             )
         steps = tuple(_unpacked(saved.steps, file.tree))
         audit.require(steps and steps[-1].tree == file.tree, "its steps do not lead to its tree")
@@ -84,10 +86,10 @@ def explanation_from_json(text: str | bytes) -> Explanation:
         return result
 
 
-def load_explanation(path: str | Path) -> Explanation:
+def read_saved(path: str | Path) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            return explanation_from_json(file.read(MAX_FILE_BYTES + 1))
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise SavedFileError(
             f'"{path}" cannot be read: {error.strerror}. Check the name of the file.'
@@ -95,7 +97,14 @@ def load_explanation(path: str | Path) -> Explanation:
 
 
 def _encode(file: _File) -> str:
-    return msgspec.json.encode(file, enc_hook=lambda numpy_value: numpy_value.item()).decode() + "\n"
+    # msgspec's own encoder would write NaN as null, and leave out a field that took its default on loading.
+    return json.dumps(file, default=_plain, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
 def _decode(text: str | bytes) -> _File:
@@ -106,9 +115,8 @@ def _decode(text: str | bytes) -> _File:
     _check_heading(plain)
     file = msgspec.convert(plain, _File)
     # Otherwise a lost or misspelt field would silently take its default: a threshold of 0, say.
-    audit.require(
-        msgspec.json.decode(_encode(file)) == plain, "a field is missing, misspelt or contradictory"
-    )
+    is_faithful = json.loads(_encode(file)) == plain
+    audit.require(is_faithful, "a field is missing, misspelt or contradictory")
     audit.audit_tree(file.tree)
     return file
 

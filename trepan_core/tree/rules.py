@@ -40,7 +40,10 @@ class Rule:
 
     def __str__(self) -> str:
         spans = [span.words(self.schema) for span in self.spans]
-        return " and ".join(spans + [inline_words(test, self.schema) for test in self.tests]) or "every row"
+        tests = [inline_words(test, self.schema) for test in self.tests]
+        if len(spans + tests) > 1:
+            spans = [f"({words})" if " or " in words else words for words in spans]
+        return " and ".join(spans + tests) or "every row"
 
 
 def rule_of(tree: Tree, node: Node) -> Rule:

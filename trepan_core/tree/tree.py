@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -101,6 +102,9 @@ class Tree:
         """One row a leaf. `Explanation.to_rules` adds the held-out figures."""
         return export.to_rules(self)
 
+    def to_csv(self) -> str:
+        return export.to_csv(self.to_rules())
+
     def to_svg(self, *, max_depth: int | None = None, highlight: Any = None) -> str:
         """A picture down to `max_depth`. `highlight` is a row, or a node's path, whose way is picked out."""
         return export.to_svg(self, max_depth, highlight)
@@ -132,6 +136,14 @@ class Tree:
     def from_json(text: str | bytes) -> "Tree":
         """From the JSON of a tree, or of an explanation."""
         return export.tree_from_json(text)
+
+    def save(self, path: str | Path, **options: Any) -> None:
+        """Write the format that the extension names; `load` opens .json. See `export.Options`."""
+        export.save(self, path, **options)
+
+    @staticmethod
+    def load(path: str | Path) -> "Tree":
+        return export.tree_from_json(export.read_saved(path))
 
     def _repr_svg_(self) -> str:
         return export.to_legible_svg(self)

@@ -46,14 +46,23 @@ export class Camera {
   reveal(box, milliseconds) {
     const { width, height } = this.room();
     const { x, y, scale } = this.#goal;
-    const within = (now, room, start, end) => Math.max(Math.min(now, MARGIN + room - end * scale), MARGIN - start * scale);
-    this.#moveTo({ x: within(x, width, box.left, box.right), y: within(y, height, box.top, box.bottom), scale }, milliseconds);
+    const within = (now, room, start, end) =>
+      Math.max(Math.min(now, MARGIN + room - end * scale), MARGIN - start * scale);
+    this.#moveTo(
+      { x: within(x, width, box.left, box.right), y: within(y, height, box.top, box.bottom), scale },
+      milliseconds,
+    );
   }
 
   zoom(factor, milliseconds, around = { x: this.stage.clientWidth / 2, y: this.stage.clientHeight / 2 }) {
     const { x, y, scale } = this.#goal;
     const ratio = clamp(scale * factor, Math.min(scale, 0.05), 5) / scale;
-    const goal = { x: around.x - (around.x - x) * ratio, y: around.y - (around.y - y) * ratio, scale: scale * ratio };
+    const goal = {
+      x: around.x - (around.x - x) * ratio,
+      y: around.y - (around.y - y) * ratio,
+      scale: scale * ratio,
+    };
+    this.isMovedByHand = true;
     this.#moveTo(goal, milliseconds);
   }
 
@@ -70,11 +79,12 @@ export class Camera {
     if (press.button !== 0) return;
     const start = this.#now;
     this.wasDragged = false;
+    this.stage.onpointerup = this.stage.onpointercancel = () => (this.stage.onpointermove = null);
     this.stage.onpointermove = (move) => {
-      if (!move.buttons) return void (this.stage.onpointermove = null);
+      if (!move.buttons) return;
       const [dx, dy] = [move.clientX - press.clientX, move.clientY - press.clientY];
       if (!this.wasDragged && Math.hypot(dx, dy) < DRAG_THRESHOLD) return;
-      this.wasDragged = true;
+      this.wasDragged = this.isMovedByHand = true;
       this.stage.setPointerCapture(move.pointerId);
       this.#moveTo({ ...start, x: start.x + dx, y: start.y + dy });
     };
@@ -84,7 +94,10 @@ export class Camera {
   #wheel(event) {
     if (event.ctrlKey || event.metaKey) {
       const { left, top } = this.stage.getBoundingClientRect();
-      this.zoom(Math.exp(-clamp(event.deltaY, -25, 25) / 100), 0, { x: event.clientX - left, y: event.clientY - top });
+      this.zoom(Math.exp(-clamp(event.deltaY, -25, 25) / 100), 0, {
+        x: event.clientX - left,
+        y: event.clientY - top,
+      });
     } else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
       this.#moveTo({ ...this.#goal, x: this.#goal.x - event.deltaX });
     } else return;

@@ -10,7 +10,8 @@ function filled(element, attributes, children) {
   return element;
 }
 
-export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -18,7 +19,8 @@ export const svg = (tag, attributes = {}, ...children) =>
 /** Sets attributes; null removes one. */
 export const set = (element, attributes) => filled(element, attributes, []);
 
-export const icon = (outline) => svg("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, svg("path", { d: outline }));
+export const icon = (outline) =>
+  svg("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, svg("path", { d: outline }));
 
 export const iconButton = (name, outline, onclick) =>
   html("button", { type: "button", title: name, "aria-label": name, onclick }, icon(outline));

@@ -13,8 +13,19 @@ class Figure {
     this.place = place;
     this.card = svg("g");
     this.ring = svg("rect", { class: "ring", x: -3, y: -3, rx: 10 });
-    this.fold = svg("g", { class: "fold", "data-fold": path }, svg("rect", { height: 16, rx: 8 }), svg("text", { y: 12 }));
-    this.element = svg("g", { class: "node", role: "treeitem", "data-path": path, "aria-level": path.length + 1 }, this.ring, this.card, this.fold);
+    this.fold = svg(
+      "g",
+      { class: "fold", "data-fold": path },
+      svg("rect", { height: 16, rx: 8 }),
+      svg("text", { y: 12 }),
+    );
+    this.element = svg(
+      "g",
+      { class: "node", role: "treeitem", "data-path": path, "aria-level": path.length + 1 },
+      this.ring,
+      this.card,
+      this.fold,
+    );
     this.line = svg("path");
     this.answer = svg("text", {}, path && answer);
     this.edge = svg("g", { class: "edge", "data-edge": path }, this.line, this.answer);
@@ -48,7 +59,11 @@ class Figure {
     const fromX = parent.place.x + side * Math.min(parent.node.width / 5, Math.abs(x - parent.place.x) / 2);
     const fromY = parent.place.y + parent.node.height;
     set(this.line, { d: `M${fromX} ${fromY}C${fromX} ${y - 12} ${x} ${Math.max(fromY, y - 26)} ${x} ${y}` });
-    set(this.answer, { x: x + side * (this.node.edgeWidth / 2 + 5), y: y - 6, "text-anchor": side < 0 ? "end" : "start" });
+    set(this.answer, {
+      x: x + side * (this.node.edgeWidth / 2 + 5),
+      y: y - 6,
+      "text-anchor": side < 0 ? "end" : "start",
+    });
     set(this.edge, { opacity });
   }
 }
@@ -72,7 +87,12 @@ export class Drawing {
       const figure = this.figures.get(path) ?? this.#add(path, place, moves.at(-1)?.figure);
       const node = outline.nodes.get(path);
       figure.show(node, classes[node.label].colour, places.has(path + "y") ? 0 : outline.countBelow(path));
-      moves.push({ figure, parent: path && this.figures.get(parentOf(path)), from: figure.place, to: { ...place, opacity: 1 } });
+      moves.push({
+        figure,
+        parent: path && this.figures.get(parentOf(path)),
+        from: figure.place,
+        to: { ...place, opacity: 1 },
+      });
     }
     this.#motion.run(places.size > MOST_NODES_ANIMATED ? 0 : milliseconds, (progress) => {
       for (const { figure, parent, from, to } of moves) {
@@ -84,7 +104,10 @@ export class Drawing {
 
   // Kept in pre-order, which is the order in which a screen reader reads them.
   #add(path, place, previous) {
-    const figure = new Figure(path, { ...(path ? this.figures.get(parentOf(path)).place : place), opacity: 0 });
+    const figure = new Figure(path, {
+      ...(path ? this.figures.get(parentOf(path)).place : place),
+      opacity: 0,
+    });
     this.#nodes.insertBefore(figure.element, previous?.element.nextSibling ?? null);
     this.#edges.append(figure.edge);
     this.figures.set(path, figure);

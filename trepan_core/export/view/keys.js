@@ -41,11 +41,17 @@ function press(event, keys) {
 
 export function pressInView(event, view) {
   const { path } = event.target.dataset;
-  press(event, { ...viewKeys(view), ...(view.player && playerKeys(view.player)), ...(path !== undefined && nodeKeys(view, path)) });
+  press(event, {
+    ...viewKeys(view),
+    ...(view.player && playerKeys(view.player)),
+    ...(path !== undefined && nodeKeys(view, path)),
+  });
 }
 
 /** When presenting, the keys step through growth wherever the focus is, unless that place has a use for them. */
 export function pressOnPage(event, view) {
-  const isTaken = event.composedPath()[0].closest?.("input:not([type=checkbox]), textarea, select, [role=slider]");
+  const isTaken = event
+    .composedPath()[0]
+    .closest?.("input:not([type=checkbox]), textarea, select, [role=slider]");
   if (view.player && view.scene.large && !isTaken) press(event, playerKeys(view.player));
 }

@@ -6,7 +6,8 @@ const MOST_CLASSES_LISTED = 12;
 
 /** `onPoint` gets the class under the pointer or the keyboard's focus, and null when it leaves. */
 export function legendItems(classes, answered, onPoint) {
-  const labels = classes.length > MOST_CLASSES_LISTED ? [...answered].sort((a, b) => a - b) : [...classes.keys()];
+  const labels =
+    classes.length > MOST_CLASSES_LISTED ? [...answered].sort((a, b) => a - b) : [...classes.keys()];
   const items = labels.slice(0, MOST_CLASSES_LISTED).map((label) => {
     const { name, colour } = classes[label];
     const [enter, leave] = [() => onPoint(label), () => onPoint(null)];
@@ -14,18 +15,26 @@ export function legendItems(classes, answered, onPoint) {
     return html("li", { "data-class": label, tabindex: 0, title: name, ...pointing }, swatch(colour), name);
   });
   const rest = classes.length - items.length;
-  return [html("li", { class: "faint" }, "The model's answers:"), ...items, rest ? html("li", {}, `and ${rest} more`) : ""];
+  return [
+    html("li", { class: "faint" }, "The model's answers:"),
+    ...items,
+    rest ? html("li", {}, `and ${rest} more`) : "",
+  ];
 }
 
 export class Tooltip {
   element = html("div", { class: "tooltip", role: "tooltip", hidden: "" });
 
   show(node, classes, note, beside) {
-    const mix = node.mix.map(([label, share]) => html("li", {}, swatch(classes[label].colour), classes[label].name, html("b", {}, share)));
+    const mix = node.mix.map(([label, share]) =>
+      html("li", {}, swatch(classes[label].colour), classes[label].name, html("b", {}, share)),
+    );
     this.element.replaceChildren(
       html("p", {}, node.summary, " While the tree grew, the model answered:"),
       html("ul", {}, ...mix),
-      ...[note, node.stop, node.svg.includes("…") && node.title].filter(Boolean).map((text) => html("p", {}, text)),
+      ...[note, node.stop, node.svg.includes("…") && node.title]
+        .filter(Boolean)
+        .map((text) => html("p", {}, text)),
     );
     this.element.hidden = false;
 

@@ -83,8 +83,8 @@ export class Outline {
       width <= Math.max(room.width, least.width) && height <= Math.max(room.height, least.height);
 
     const tests = this.tests;
-    // A whole tree can fit where a part of it does not, since a folded test may be wider than its leaves allow.
-    if (tests.length < 64 && fits(extent(new Set(tests)))) return new Set(tests);
+    // Tried first, since Graphviz may fit a whole tree where sliding would not.
+    if (fits(extent(new Set(tests)))) return new Set(tests);
     tests.sort((a, b) => this.nodes.get(b).reach - this.nodes.get(a).reach || a.length - b.length);
     for (const path of tests) {
       if (open.has(path) || !open.has(parentOf(path))) continue;

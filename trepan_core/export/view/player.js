@@ -18,13 +18,27 @@ export class Player {
   constructor(onMove) {
     this.onMove = onMove;
     this.button = iconButton("Play", PLAY, () => this.toggle());
-    this.slider = html("input", { type: "range", min: 0, "aria-label": "Step", oninput: () => this.seek(+this.slider.value) });
+    this.slider = html("input", {
+      type: "range",
+      min: 0,
+      "aria-label": "Step",
+      oninput: () => this.seek(+this.slider.value),
+    });
     this.counter = html("span", { class: "faint", "data-role": "counter" });
     this.sentence = html("p", { "data-role": "sentence" });
     const back = iconButton("Previous step", "M10 3L5 8l5 5", () => this.step(-1));
     const forward = iconButton("Next step", "M6 3l5 5-5 5", () => this.step(1));
     const end = iconButton("Last step", "M4 3l5 5-5 5M12 3v10", () => this.seek(this.last));
-    const controls = html("div", { class: "controls" }, back, this.button, forward, end, this.slider, this.counter);
+    const controls = html(
+      "div",
+      { class: "controls" },
+      back,
+      this.button,
+      forward,
+      end,
+      this.slider,
+      this.counter,
+    );
     this.element = html("div", { class: "player" }, this.sentence, controls);
   }
 
@@ -84,7 +98,10 @@ export class Player {
   #carryOn() {
     if (this.position === this.last && !this.running) this.playing = false;
     if (this.playing && this.position < this.last && !this.#timer) {
-      const wait = this.position === 0 ? FIRST_WAIT : this.#pace / (this.#frames[this.position].action === "close" ? 2 : 1);
+      const wait =
+        this.position === 0
+          ? FIRST_WAIT
+          : this.#pace / (this.#frames[this.position].action === "close" ? 2 : 1);
       this.#timer = setTimeout(() => {
         this.#timer = 0;
         this.#moveTo(Math.min(this.position + 1, this.last));
@@ -96,10 +113,14 @@ export class Player {
 
   #paint() {
     const name = this.playing ? "Pause" : "Play";
-    if (name !== this.button.title) set(this.button, { title: name, "aria-label": name }).replaceChildren(icon(this.playing ? PAUSE : PLAY));
+    if (name !== this.button.title)
+      set(this.button, { title: name, "aria-label": name }).replaceChildren(
+        icon(this.playing ? PAUSE : PLAY),
+      );
     Object.assign(this.slider, { max: this.last, value: this.position });
     this.counter.textContent = `Step ${this.position + 1} of ${this.last + 1}${this.running ? " so far" : ""}`;
-    set(this.sentence, { "aria-live": this.playing ? "off" : "polite" }).textContent = this.#frames[this.position].sentence;
+    set(this.sentence, { "aria-live": this.playing ? "off" : "polite" }).textContent =
+      this.#frames[this.position].sentence;
   }
 }
 

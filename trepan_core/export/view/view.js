@@ -24,15 +24,32 @@ export class TreeView {
   constructor(host, { onSelect = () => {}, onStep = () => {} } = {}) {
     Object.assign(this, { onSelect, onStep });
     const canvas = svg("svg", {}, this.#drawing.world);
-    this.stage = html("div", { class: "stage", tabindex: -1, onclick: (event) => this.#click(event) }, canvas);
-    set(this.stage, { onpointerover: (event) => this.#hover(event), onpointerleave: () => this.#tooltip.hide() });
+    this.stage = html(
+      "div",
+      { class: "stage", tabindex: -1, onclick: (event) => this.#click(event) },
+      canvas,
+    );
+    set(this.stage, {
+      onpointerover: (event) => this.#hover(event),
+      onpointerleave: () => this.#tooltip.hide(),
+    });
     this.camera = new Camera(this.stage, this.#drawing.world);
-    this.element = html("div", { class: "tree-view", "data-role": "tree-view", onkeydown: (event) => pressInView(event, this) });
-    this.element.append(html("div", { class: "bar" }, this.#legend, this.#tools()), this.stage, this.#tooltip.element);
+    this.element = html("div", {
+      class: "tree-view",
+      "data-role": "tree-view",
+      onkeydown: (event) => pressInView(event, this),
+    });
+    this.element.append(
+      html("div", { class: "bar" }, this.#legend, this.#tools()),
+      this.stage,
+      this.#tooltip.element,
+    );
     host.append(this.element);
 
-    document.addEventListener("keydown", (event) => pressOnPage(event, this), { signal: this.#closing.signal });
-    this.resizes = new ResizeObserver(() => this.#resized());
+    document.addEventListener("keydown", (event) => pressOnPage(event, this), {
+      signal: this.#closing.signal,
+    });
+    this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
     this.resizes.observe(this.stage);
   }
 
@@ -68,7 +85,13 @@ export class TreeView {
   /** Changes exactly when there is something else to draw. */
   get #content() {
     const { run, frames, highlight, large, height, maxHeight } = this.scene;
-    return JSON.stringify([this.player ? [run, this.player.position] : frames, highlight, large, height, maxHeight]);
+    return JSON.stringify([
+      this.player ? [run, this.player.position] : frames,
+      highlight,
+      large,
+      height,
+      maxHeight,
+    ]);
   }
 
   #loadPlayer() {
@@ -83,7 +106,12 @@ export class TreeView {
   #announce() {
     if (!this.player) return;
     const { position, last, playing } = this.player;
-    set(this.element, { "data-run": this.scene.run, "data-step": position, "data-steps": last + 1, "data-playing": playing });
+    set(this.element, {
+      "data-run": this.scene.run,
+      "data-step": position,
+      "data-steps": last + 1,
+      "data-playing": playing,
+    });
     this.onStep(position);
   }
 
@@ -93,8 +121,13 @@ export class TreeView {
     const position = this.player?.position ?? 0;
     const { action, path } = frames[position];
     this.acting = action === "split" || action === "close" ? path : null;
-    this.outline = new Outline(nodesAt(frames, position), position === frames.length - 1 ? places : null, gaps);
+    this.outline = new Outline(
+      nodesAt(frames, position),
+      position === frames.length - 1 ? places : null,
+      gaps,
+    );
     const answered = new Set([...this.outline.nodes.values()].map((node) => node.label));
+    this.#pointedClass = null;
     this.#legend.replaceChildren(...legendItems(classes, answered, (label) => this.#pointAt(label)));
     set(this.element, { "data-nodes": this.outline.nodes.size });
     this.#open(milliseconds);
@@ -102,12 +135,23 @@ export class TreeView {
 
   /** The opening view: as much of the tree as is legible, around whatever matters now. */
   #open(milliseconds) {
+    this.isRefolded = this.camera.isMovedByHand = false;
     this.#stretch();
-    const focus = [this.acting, this.scene.highlight, this.selected, ""].find((path) => this.outline.nodes.has(path));
+    const focus = [this.acting, this.scene.highlight, this.selected, ""].find((path) =>
+      this.outline.nodes.has(path),
+    );
     this.room = this.camera.room();
-    this.unfolded = this.outline.openToFit(this.camera.room(this.#scales.wanted), [...ancestorsOf(focus), focus]);
+    this.unfolded = this.outline.openToFit(this.camera.room(this.#scales.wanted), [
+      ...ancestorsOf(focus),
+      focus,
+    ]);
     this.#draw(milliseconds);
-    this.camera.frame(this.outline.bounds(this.places), this.#family(focus), [1, this.#scales.most], milliseconds);
+    this.camera.frame(
+      this.outline.bounds(this.places),
+      this.#family(focus),
+      [1, this.#scales.most],
+      milliseconds,
+    );
   }
 
   get #scales() {
@@ -128,7 +172,8 @@ export class TreeView {
 
   #resized() {
     const { width, height } = this.camera.room();
-    if (this.outline && (width !== this.room.width || height !== this.room.height)) this.#open(0);
+    if (!this.outline || this.isRefolded || this.camera.isMovedByHand) return;
+    if (width !== this.room.width || height !== this.room.height) this.#open(0);
   }
 
   #draw(milliseconds) {
@@ -140,15 +185,25 @@ export class TreeView {
 
   #mark() {
     const { nodes } = this.outline;
-    const answering = [...nodes.keys()].filter((path) => nodes.get(path).isLeaf && nodes.get(path).label === this.#pointedClass);
+    const answering = [...nodes.keys()].filter(
+      (path) => nodes.get(path).isLeaf && nodes.get(path).label === this.#pointedClass,
+    );
     const picked = [this.scene.highlight, this.selected].filter((path) => path && nodes.has(path));
     const tabStop = this.places.has(this.#tabStop) ? this.#tabStop : "";
-    this.#drawing.mark({ ends: answering.length ? answering : picked, selected: this.selected, acting: this.acting, tabStop });
+    this.#drawing.mark({
+      ends: answering.length ? answering : picked,
+      selected: this.selected,
+      acting: this.acting,
+      tabStop,
+    });
   }
 
   /** The box around a node and those of its children that show. */
   #family(path) {
-    return this.outline.bounds(this.places, [path, path + "y", path + "n"].filter((member) => this.places.has(member)));
+    return this.outline.bounds(
+      this.places,
+      [path, path + "y", path + "n"].filter((member) => this.places.has(member)),
+    );
   }
 
   #pointAt(label) {
@@ -194,6 +249,7 @@ export class TreeView {
   }
 
   toggleFold(path) {
+    this.isRefolded = true;
     if (!this.unfolded.delete(path)) this.unfolded.add(path);
     this.#draw(GLIDE);
     const { scale } = this.camera;
@@ -201,6 +257,7 @@ export class TreeView {
   }
 
   unfoldAll() {
+    this.isRefolded = true;
     this.unfolded = new Set(this.outline.tests);
     this.#draw(GLIDE);
     this.fit();
