@@ -19,7 +19,9 @@ def large_explanation() -> Explanation:
     rows = read_table(Path(__file__).parent / "data" / "digits.csv")
     label = rows.columns[-1]
     model = RandomForestClassifier(20, random_state=0).fit(rows.drop(columns=label), rows[label])
-    return explain(rows, model, label=label, max_nodes=N_NODES)
+    # Leaves of one class are merged at the end, so a tree may come out smaller than its limit.
+    results = (explain(rows, model, label=label, max_nodes=limit) for limit in range(N_NODES, 2 * N_NODES, 4))
+    return next(result for result in results if result.tree.n_nodes >= N_NODES)
 
 
 def main() -> int:

@@ -1,17 +1,15 @@
 """The class tree as a Graphviz graph."""
 
-from contextlib import closing
 from typing import Any
 
 import graphviz
 import numpy as np
-import pygraphviz
 
 from trepan_core.classtree.checks import as_array, check_probabilities
 from trepan_core.classtree.tree import BinClassTree
 from trepan_core.errors import TrepanError
-from trepan_core.export.dot import _joined
-from trepan_core.export.layout import _GRAPHVIZ
+from trepan_core.export.dot import dot_label
+from trepan_core.export.layout import run_graphviz
 from trepan_core.export.palette import INK, LINE, class_colours
 from trepan_core.tree.words import one_line, percent
 
@@ -31,7 +29,7 @@ def to_graphviz(tree: BinClassTree, probs: Any = None) -> graphviz.Digraph:
         graph.node(f"branch{branch.number}", f"z[{branch.number}]", width="0.5", style="rounded")
     for position, colour in enumerate(class_colours(tree.n_classes)):
         lines = [one_line(tree.names[position]), *([] if row is None else [percent(row[position])])]
-        graph.node(f"class{position}", _joined(lines, r"\n"), color=colour, fillcolor=f"{colour}2b")
+        graph.node(f"class{position}", dot_label(lines, r"\n"), color=colour, fillcolor=f"{colour}2b")
 
     totals = None if row is None else np.column_stack(tree.paths.side_totals(row))
     for branch in tree.branches:
@@ -43,9 +41,7 @@ def to_graphviz(tree: BinClassTree, probs: Any = None) -> graphviz.Digraph:
 
 
 def to_svg(tree: BinClassTree, probs: Any = None) -> str:
-    source = to_graphviz(tree, probs).source
-    with _GRAPHVIZ, closing(pygraphviz.AGraph(string=source)) as graph:
-        return graph.draw(format="svg", prog="dot").decode()
+    return run_graphviz(to_graphviz(tree, probs), "svg")
 
 
 def _flow(on_side: float, at_branch: float) -> dict[str, str]:

@@ -42,15 +42,15 @@ def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None)
 
 def _label(tree: Tree, node: Node, excerpt: Excerpt) -> str:
     if not node.test:
-        return _joined([value_words(tree.classes[node.label]), f"{percent(node.reach)} of rows"], r"\n")
+        return dot_label([value_words(tree.classes[node.label]), f"{percent(node.reach)} of rows"], r"\n")
     lines = condition_lines(node.test, tree.schema)
     met = excerpt.met.get(node.path)
     if met or node.test.n > 1:
         lines = [f"{_MARKS[met[index] if met else None]} {line}" for index, line in enumerate(lines)]
     more = f"+{excerpt.n_hidden[node.path]} more" if node.path in excerpt.n_hidden else ""
-    return _joined([line for line in (heading(node.test), *lines, more) if line], r"\l")
+    return dot_label([line for line in (heading(node.test), *lines, more) if line], r"\l")
 
 
-def _joined(lines: list[str], line_end: str) -> str:
-    # Even in a quoted label, Graphviz reads both backslash escapes and entities such as &lt;.
+def dot_label(lines: list[str], line_end: str) -> str:
+    """Even in a quoted label, Graphviz reads both backslash escapes and entities such as &lt;."""
     return "".join(graphviz.escape(line.replace("&", "&amp;")) + line_end for line in lines)

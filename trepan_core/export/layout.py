@@ -1,6 +1,7 @@
 """Where the cards go, according to Graphviz."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from threading import Lock
 
 import graphviz
@@ -34,12 +35,8 @@ def lay_out(cards: Mapping[str, Card]) -> dict[str, tuple[int, int]]:
         if path:
             graph.edge(node_id(path[:-1]), node_id(path))
 
-    with _GRAPHVIZ:
-        laid_out = pygraphviz.AGraph(string=graph.source)
-        plain = laid_out.draw(format="plain", prog="dot").decode()
-        laid_out.close()
     tops = {}
-    for line in plain.splitlines():
+    for line in run_graphviz(graph, "plain").splitlines():
         if line.startswith("node "):
             _, name, x, y, _, height, *_ = line.split()
             tops[name] = float(x) * _POINTS_PER_INCH, (float(y) + float(height) / 2) * _POINTS_PER_INCH
@@ -48,6 +45,12 @@ def lay_out(cards: Mapping[str, Card]) -> dict[str, tuple[int, int]]:
         path: (round(tops[node_id(path)][0] - root_x), round(root_y - tops[node_id(path)][1]))
         for path in cards
     }
+
+
+def run_graphviz(graph: graphviz.Digraph, format: str) -> str:
+    """With the Graphviz inside pygraphviz's wheel, so no system `dot` is needed."""
+    with _GRAPHVIZ, closing(pygraphviz.AGraph(string=graph.source)) as parsed:
+        return parsed.draw(format=format, prog="dot").decode()
 
 
 def node_id(path: str) -> str:

@@ -10,7 +10,7 @@ import vl_convert
 from trepan_core.errors import SettingsError
 from trepan_core.export.cards import Card, card_of, edge_width
 from trepan_core.export.excerpt import Excerpt, excerpt_of
-from trepan_core.export.layout import lay_out
+from trepan_core.export.layout import LEVEL_GAP, lay_out
 from trepan_core.export.palette import FAINT_INK, INK, LINE, PAPER, class_colours
 from trepan_core.export.typesetting import FONT, FONT_SIZE, text_width, wrap
 from trepan_core.tree import Node, Tree
@@ -107,12 +107,13 @@ class _Picture:
             yield f'<text x="{x + 14:.0f}" y="{y}" fill="{INK}">{escape(name)}</text>'
 
     def _edge(self, node: Node) -> str:
-        """The same curve as in view/drawing.js."""
+        """As in view/drawing.js, it turns only below its parent's level, so that it crosses no card."""
         parent, (parent_x, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
         (x, y), width = self.places[node.path], edge_width(node)
         answer, side, anchor = ("yes", -1, "end") if node.path.endswith(YES) else ("no", 1, "start")
         from_x = round(parent_x + side * min(parent.width / 5, abs(x - parent_x) / 2))
         from_y = parent_y + parent.height
+        curve = f"C{from_x} {y - LEVEL_GAP // 3} {x} {y - LEVEL_GAP * 2 // 3} {x} {y}"
         colour, opacity, ink = (
             self.colours[node.label],
             0.25 if self.excerpt.way else 0.55,
@@ -121,7 +122,7 @@ class _Picture:
         if node.path in self.excerpt.way:
             colour, opacity, ink = INK, 0.85, f'fill="{INK}" font-weight="bold"'
         return (
-            f'<path d="M{from_x} {from_y}C{from_x} {y - 12} {x} {y - 26} {x} {y}" fill="none" '
+            f'<path d="M{from_x} {from_y}V{y - LEVEL_GAP}{curve}" fill="none" '
             f'stroke="{colour}" stroke-opacity="{opacity}" stroke-width="{width}"/>'
             f'<text x="{x + side * (width / 2 + 5):g}" y="{y - 6}" text-anchor="{anchor}" {ink}>'
             f"{answer}</text>"

@@ -149,7 +149,7 @@ def _packed(steps: Sequence[Step]) -> Iterator[_SavedStep]:
         changes = _Changes(
             tuple(changed_nodes(before, step.tree)), step.tree.classes, step.tree.class_weights
         )
-        yield _SavedStep(**vars(step) | {"tree": changes})
+        yield _SavedStep(**_with_tree(step, changes))
         before = {node.path: node for node in step.tree.nodes}
 
 
@@ -162,9 +162,13 @@ def _unpacked(steps: Sequence[_SavedStep], final: Tree) -> Iterator[Step]:
         known |= {node.path: node for node in changes.nodes}
         nodes = tuple(_reachable(known))
         tree = replace(final, nodes=nodes, classes=changes.classes, class_weights=changes.class_weights)
-        step = Step(**vars(saved) | {"tree": tree})
+        step = Step(**_with_tree(saved, tree))
         audit.audit_step(step, changes.nodes, final)
         yield step
+
+
+def _with_tree(step: Step, tree: Tree | _Changes) -> dict[str, Any]:
+    return {**_plain(step), "tree": tree}
 
 
 def _reachable(known: dict[str, Node]) -> Iterator[Node]:

@@ -50,7 +50,7 @@ class Figure {
     set(this.fold, { transform: `translate(${width / 2} ${height - 2})` });
   }
 
-  paint(parent) {
+  paint(parent, levelGap) {
     const { x, y, opacity } = this.place;
     set(this.element, { transform: `translate(${x - this.node.width / 2} ${y})`, opacity });
     if (!parent) return;
@@ -58,7 +58,10 @@ class Figure {
     const side = this.answer.textContent === "yes" ? -1 : 1;
     const fromX = parent.place.x + side * Math.min(parent.node.width / 5, Math.abs(x - parent.place.x) / 2);
     const fromY = parent.place.y + parent.node.height;
-    set(this.line, { d: `M${fromX} ${fromY}C${fromX} ${y - 12} ${x} ${Math.max(fromY, y - 26)} ${x} ${y}` });
+    const turnY = Math.max(fromY, y - levelGap);
+    const depth = y - turnY;
+    const curve = `C${fromX} ${y - depth / 3} ${x} ${turnY + depth / 3} ${x} ${y}`;
+    set(this.line, { d: `M${fromX} ${fromY}V${turnY}${curve}` });
     set(this.answer, {
       x: x + side * (this.node.edgeWidth / 2 + 5),
       y: y - 6,
@@ -97,7 +100,7 @@ export class Drawing {
     this.#motion.run(places.size > MOST_NODES_ANIMATED ? 0 : milliseconds, (progress) => {
       for (const { figure, parent, from, to } of moves) {
         figure.place = between(from, to, progress);
-        figure.paint(parent);
+        figure.paint(parent, outline.gaps.level);
       }
     });
   }

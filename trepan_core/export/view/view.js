@@ -1,14 +1,16 @@
 // The tree view. Give it an element, then a scene from scene.py as often as that changes.
 
 import { Camera } from "./camera.js";
-import { clamp, html, iconButton, set, svg } from "./dom.js";
+import { html, set, svg } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { pressInView, pressOnPage } from "./keys.js";
 import { Tooltip, legendItems } from "./legend.js";
 import { Outline, ancestorsOf } from "./outline.js";
 import { Player, nodesAt } from "./player.js";
+import { toolsFor } from "./tools.js";
 
 const GLIDE = 350;
+const PAGE_HEADER = 80;
 // A tree is folded until it fits at the wanted scale. Cards are set in 12 px type, so it never opens below 1.
 const SCALES = { normal: { wanted: 1, most: 1.4 }, large: { wanted: 1.25, most: 2.6 } };
 
@@ -40,7 +42,7 @@ export class TreeView {
       onkeydown: (event) => pressInView(event, this),
     });
     this.element.append(
-      html("div", { class: "bar" }, this.#legend, this.#tools()),
+      html("div", { class: "bar" }, this.#legend, toolsFor(this)),
       this.stage,
       this.#tooltip.element,
     );
@@ -51,18 +53,6 @@ export class TreeView {
     });
     this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
     this.resizes.observe(this.stage);
-  }
-
-  #tools() {
-    return html(
-      "div",
-      { class: "tools" },
-      iconButton("Zoom out", "M3 8h10", () => this.zoom(-1)),
-      iconButton("Zoom in", "M3 8h10M8 3v10", () => this.zoom(1)),
-      iconButton("Fit", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", () => this.fit()),
-      iconButton("Unfold all", "M8 2v4M8 6L4 9v5M8 6l4 3v5M4 10l-2.5 4M12 10l2.5 4", () => this.unfoldAll()),
-      iconButton("Reset view", "M3.2 6A5.2 5.2 0 1 1 3 9.5M2.5 2.5V6.3h3.8", () => this.#open(GLIDE)),
-    );
   }
 
   /** A scene that brings nothing new leaves the reader's folds, zoom and selection alone. */
@@ -158,14 +148,14 @@ export class TreeView {
     return SCALES[this.scene.large ? "large" : "normal"];
   }
 
-  /** Between the two heights that it is allowed, the view takes what the whole tree needs. */
+  /** Between the two heights that it is allowed, the view takes what the tree needs and the window has. */
   #stretch() {
     const { height = 560, maxHeight = 0 } = this.scene;
     let extra = 0;
     if (maxHeight > height) {
       const { bottom } = this.outline.bounds(this.outline.arrange(new Set(this.outline.tests)));
       const needed = bottom * this.#scales.wanted + this.element.offsetHeight - this.camera.room().height;
-      extra = clamp(Math.ceil(needed), height, maxHeight) - height;
+      extra = Math.max(0, Math.min(Math.ceil(needed), maxHeight, innerHeight - PAGE_HEADER) - height);
     }
     this.element.style.height = `${height + extra}px`;
   }
@@ -266,6 +256,10 @@ export class TreeView {
   fit() {
     const box = this.outline.bounds(this.places);
     this.camera.frame(box, box, [0, this.#scales.most], GLIDE);
+  }
+
+  reset() {
+    this.#open(GLIDE);
   }
 
   zoom(steps) {
