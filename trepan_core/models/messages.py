@@ -32,7 +32,7 @@ def regression(evidence: str) -> ModelError:
 def needs_trust(name: str, what: str) -> FixableError:
     return FixableError(
         f"{name} is {what}, which can run any code when it is loaded. Trust it only if you know who made "
-        "it; ONNX and skops files need no trust.",
+        "it; an ONNX file needs no trust.",
         [Fix(f"I trust {name}: load it", {"trust": True})],
     )
 

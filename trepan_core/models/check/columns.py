@@ -53,12 +53,14 @@ def settle_columns(
         findings.append(Finding("ok", f"The model is not given {listed(unused)}."))
 
     known = _known_categories(table, signature)
+    inputs = named_inputs(table, signature.names or (), one_hot=True).values() if by_name else ()
+    spread = {one.column for one in inputs if one.is_indicator}
     for name in table:
         if name == settled:
             roles[name] = Role.LABEL
         elif name not in features:
             roles[name] = Role.IGNORED
-        elif name in known:
+        elif name in known or name in spread:
             roles[name] = Role.CATEGORY
         elif roles[name] == Role.IGNORED:
             roles[name] = _feature_role(table[name])

@@ -55,14 +55,19 @@ class Reading:
     def at_best(self) -> np.ndarray:
         return self.best_codes[self.answers.labels]
 
-    @property
+    @cached_property
     def loss(self) -> float:
-        """The Brier score, which tells close readings apart better than a count of errors does."""
+        """Tells close readings apart better than a count of errors does.
+
+        It is the Brier score, plus how far the mean probabilities are from the classes' shares. Training
+        brings those two together, and a wrong scaling parts them even where it sharpens the answers.
+        """
         assert self.truth
         if self.answers.probabilities is None:
             return 1 - self.truth.merit(self.at_best)
-        right = self.best_codes == self.truth.codes[:, None]
-        return float(self.truth.weights @ ((self.answers.probabilities - right) ** 2).sum(axis=1))
+        errors = self.answers.probabilities - (self.best_codes == self.truth.codes[:, None])
+        errors = errors[self.truth.codes >= 0]
+        return float((errors**2).sum(axis=1).mean() + np.abs(errors.mean(axis=0)).sum())
 
 
 def read(model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None) -> list[Reading]:

@@ -18,6 +18,6 @@ def read_lightgbm(file: File, _: ModelOptions) -> Predictor:
 
     # LightGBM finds its trees by byte offsets, and aborts if Windows line ends or a cut have moved them.
     text = file.content.decode("utf-8-sig").replace("\r\n", "\n")
-    if "\nend of trees" not in text or ("\nparameters:" in text and "\nend of parameters" not in text):
+    if "\nend of parameters" not in text:
         raise ModelError(f"{file.name} is cut short. Save it again with save_model.")
     return lightgbm_predictor(lightgbm.Booster(model_str=text))

@@ -1,11 +1,13 @@
 """skops files, and trusted pickles of any model."""
 
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import joblib
+import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
 
 from trepan_core.errors import ModelError
@@ -58,10 +60,14 @@ def _minding_versions(file: File, load: Callable[[], Any]) -> Predictor:
 
 
 def _version_notes(file: File, caught: list[warnings.WarningMessage]) -> list[str]:
+    warned = [getattr(warning.message, "original_sklearn_version", None) for warning in caught]
+    # A pickle that names a module since renamed fails before scikit-learn can warn.
+    written = [
+        found.decode() for found in re.findall(rb"(?s)_sklearn_version.{1,9}?(\d\.\d+\.\d+)", file.content)
+    ]
+    others = [one for one in (*warned, *written) if one and not sklearn.__version__.startswith(one)]
     return [
-        f"{file.name} was saved by scikit-learn {warning.original_sklearn_version}, and this is "
-        f"{warning.current_sklearn_version}, so its answers may be wrong. Install "
-        f"scikit-learn=={warning.original_sklearn_version}, or save the model as ONNX."
-        for warning in (one.message for one in caught)
-        if isinstance(warning, InconsistentVersionWarning)
-    ][:1]
+        f"{file.name} was saved by scikit-learn {version}, and this is {sklearn.__version__}, so its answers "
+        f"may be wrong. Install scikit-learn=={version}, or save the model as ONNX."
+        for version in others[:1]
+    ]

@@ -7,8 +7,34 @@ import numpy as np
 
 from trepan_core.errors import ModelError
 
-# Beyond what skops itself trusts. Each holds only data, and building one runs no code of the file's choosing.
-TRUSTED_TYPES = ("numpy.dtype",)
+# Beyond what skops itself trusts: the parts of fitted scikit-learn classifiers, which only compute.
+# A partial can hold only a function that is itself trusted.
+TRUSTED_BY_MODULE = {
+    "functools": "partial",
+    "numpy": "dtype",
+    "sklearn.calibration": "_CalibratedClassifier _SigmoidCalibration _TemperatureScaling",
+    "sklearn.compose._column_transformer": "make_column_selector _RemainderColsList",
+    "sklearn.ensemble._hist_gradient_boosting.predictor": "TreePredictor",
+    "sklearn.feature_selection._mutual_info": "mutual_info_classif",
+    "sklearn.feature_selection._univariate_selection": "chi2 f_classif",
+    "sklearn.gaussian_process._gpc": "_BinaryGaussianProcessClassifierLaplace",
+    "sklearn.gaussian_process.kernels": "ConstantKernel Matern Product RBF Sum WhiteKernel",
+    "sklearn.metrics._classification": "accuracy_score balanced_accuracy_score f1_score log_loss "
+    "precision_score recall_score",
+    "sklearn.metrics._dist_metrics": "EuclideanDistance64 ManhattanDistance64 MinkowskiDistance64",
+    "sklearn.metrics._ranking": "average_precision_score roc_auc_score",
+    "sklearn.metrics._scorer": "_CurveScorer _PassthroughScorer _Scorer",
+    "sklearn.model_selection._split": "KFold RepeatedStratifiedKFold StratifiedKFold StratifiedShuffleSplit",
+    "sklearn.multiclass": "_ConstantPredictor",
+    "sklearn.neighbors._ball_tree": "BallTree",
+    "sklearn.neighbors._kd_tree": "KDTree",
+    "sklearn.neural_network._stochastic_optimizers": "AdamOptimizer SGDOptimizer",
+    "sklearn.tree._tree": "Tree",
+    "sklearn.utils._bunch": "Bunch",
+    "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
+    "sklearn.utils.validation": "check_array",
+}
+TRUSTED_TYPES = [f"{module}.{name}" for module, names in TRUSTED_BY_MODULE.items() for name in names.split()]
 
 
 def check_trees(model: Any) -> None:
