@@ -137,7 +137,7 @@ def test_any_names_can_be_typed_back(names):
 
 def test_a_branch_is_named_by_as_many_classes_as_fit():
     tree = BinClassTree([3, 1, 1], names=[*PETS[:3], "hippopotamus"])
-    assert branch_words(tree, tree.branches[0], room=9) == "cat, dog +1 more vs hippopot…"
+    assert branch_words(tree, tree.branches[0], room=9) == "cat, dog +1 more vs hippop…us"
 
 
 def texts(svg):

@@ -10,7 +10,7 @@ from trepan_core.models.oracle import Answers, Oracle
 from trepan_core.tables.schema import Rows
 from trepan_core.tree import Node, Tree
 
-_ROWS_TO_CLUSTER = 5_000
+_ROWS_TO_ASK = 5_000
 
 
 def probabilities_of(answers: Answers, n_classes: int, rows: Any = slice(None)) -> np.ndarray:
@@ -29,10 +29,16 @@ def ask(trial: Trial, rows: Rows, n_classes: int) -> np.ndarray:
     return probabilities_of(Oracle(trial.model).ask(rows), n_classes)
 
 
+def least_sure_row(trial: Trial, rows: Rows) -> int:
+    """The position of the row, among the first few thousand, whose likeliest class is least likely."""
+    probabilities = Oracle(trial.model).ask(rows[:_ROWS_TO_ASK]).probabilities
+    return 0 if probabilities is None else int(probabilities.max(axis=1).argmin())
+
+
 def confusions_of_model(trial: Trial, names: list[str]) -> BinClassTree:
     """Labels alone show no confusion, so a model that gives nothing else gets the balanced shape."""
     n_rows = len(trial.growth_rows)
-    sample = np.random.default_rng(0).permutation(n_rows)[:_ROWS_TO_CLUSTER]
+    sample = np.random.default_rng(0).permutation(n_rows)[:_ROWS_TO_ASK]
     return BinClassTree.from_probabilities(
         ask(trial, trial.growth_rows.take(sample, axis=0), len(names)), names
     )

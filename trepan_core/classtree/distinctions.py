@@ -26,6 +26,10 @@ class Distinctions:
     missed: np.ndarray
     """In nats, what this one misses. These add up to KL(model ‖ tree)."""
 
+    @property
+    def worst_first(self) -> list[int]:
+        return np.argsort(-self.missed, kind="stable").tolist()
+
 
 def distinctions(classes: BinClassTree, trial: Trial, tree: Tree) -> Distinctions:
     by_node = np.array([_smoothed(probabilities_at(node), sum(node.counts)) for node in tree.nodes])

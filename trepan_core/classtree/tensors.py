@@ -15,21 +15,20 @@ from trepan_core.errors import TrepanError
 if TYPE_CHECKING:
     from trepan_core.classtree.tree import BinClassTree
 
+_CELLS_IN_CACHE = 240_000
+
 
 def log_odds_to_log_probs(given: Any, paths: Paths) -> Tensor:
     log_odds = _as_floats(given, "log-odds")
     check_width(log_odds.shape, len(paths.order) - 1, "log-odds", "branch")
     paths = Paths(*(torch.as_tensor(indices, device=log_odds.device) for indices in paths))
-
     wide = _widened(log_odds)
-    edges = _edge_costs((wide - _offsets(paths, wide)).movedim(-1, 0).contiguous())
-    # Each round doubles the stretch of the way to the root that a branch has added up.
-    branches = edges.index_select(0, paths.edge_to_branch)
-    for ancestors in paths.ancestors:
-        branches += branches.index_select(0, ancestors)
-    classes = branches.index_select(0, paths.branch_of_class)
-    classes += edges.index_select(0, paths.edge_to_class)
-    return classes.movedim(0, -1).contiguous().neg_().to(log_odds.dtype)
+    offsets = _offsets(paths, wide)
+    if _goes_whole(wide):
+        return _descend(wide - offsets, paths).to(log_odds.dtype)
+    parts = wide.flatten(end_dim=-2).split(_CELLS_IN_CACHE // len(paths.order) + 1)
+    log_probs = torch.cat([_descend(part - offsets, paths) for part in parts])
+    return log_probs.unflatten(0, wide.shape[:-1]).to(log_odds.dtype)
 
 
 def probs_to_log_odds(given: Any, tree: "BinClassTree") -> Tensor:
@@ -47,6 +46,23 @@ def log_probs_to_log_odds(given: Any, tree: "BinClassTree") -> Tensor:
     check_width(log_probs.shape, tree.n_classes, "log probabilities", "class")
     check_probabilities(log_probs, logs=True)
     return _log_odds(_widened(log_probs), tree.paths).to(log_probs.dtype)
+
+
+def _goes_whole(values: Tensor) -> bool:
+    """A CPU is faster with a few rows at a time, but an exported graph must take any number of them."""
+    is_recorded = torch.compiler.is_compiling() or torch.jit.is_tracing()
+    return is_recorded or not values.is_cpu or values.ndim == 1 or values.numel() <= _CELLS_IN_CACHE
+
+
+def _descend(logits: Tensor, paths: Paths) -> Tensor:
+    edges = _edge_costs(logits.movedim(-1, 0).contiguous())
+    # Each round doubles the stretch of the way to the root that a branch has added up.
+    branches = edges.index_select(0, paths.edge_to_branch)
+    for ancestors in paths.ancestors:
+        branches += branches.index_select(0, ancestors)
+    classes = branches.index_select(0, paths.branch_of_class)
+    classes += edges.index_select(0, paths.edge_to_class)
+    return classes.neg_().movedim(0, -1).contiguous()
 
 
 def _edge_costs(logits: Tensor) -> Tensor:

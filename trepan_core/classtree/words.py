@@ -8,12 +8,18 @@ from trepan_core.tree.words import one_line
 def side_words(tree: BinClassTree, side: Side, room: int = 30) -> str:
     """As many names as fit in about `room` characters, such as "cat, dog +3 more"."""
     first, *others = (one_line(tree.names[position]) for position in tree.classes_on(side))
-    words = first if len(first) <= room else f"{first[: room - 1]}…"
+    words = cut_short(first, room)
     for count, name in enumerate(others):
         if len(words) + len(name) + 2 > room:
             return f"{words} +{len(others) - count:,} more"
         words += f", {name}"
     return words
+
+
+def cut_short(name: str, room: int) -> str:
+    """The middle goes, as long names often differ only at the end."""
+    tail = (room - 1) // 3
+    return name if len(name) <= room else f"{name[: room - 1 - tail]}…{name[len(name) - tail :]}"
 
 
 def branch_words(tree: BinClassTree, branch: Branch, room: int = 30) -> str:

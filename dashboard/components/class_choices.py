@@ -1,0 +1,150 @@
+"""What the visitor chooses on the class page: a shape, probabilities to start from, a branch to explain."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dashboard.components.class_sliders import Start
+from dashboard.escaping import markdown_text
+from dashboard.jobs import Job
+from dashboard.sections.progress import outcome
+from dashboard.sections.widgets import kept
+from dashboard.state import Workspace
+from trepan_core.classtree import BinClassTree, answers
+from trepan_core.classtree.typed import write_list
+from trepan_core.classtree.words import branch_words
+from trepan_core.tree import Node, Tree
+from trepan_core.tree.rules import rule_of, trace
+from trepan_core.tree.words import percent, value_words
+
+T = TypeVar("T")
+CONFUSIONS, BALANCED, CHAIN, TYPED = "Confusions", "Balanced", "Chain", "Typed"
+ROW, WHAT_IF, LEAF, EQUAL = "A row", "The what-if row", "A leaf", "Equal"
+
+
+def made_up_names(choices: dict[str, Any]) -> list[str]:
+    count = st.number_input("Classes", 2, 100, width=130, **kept(choices, "class_count", 5))
+    return [f"class {number + 1}" for number in range(count)]
+
+
+def choose_shape(choices: dict[str, Any], names: list[str], derived: BinClassTree | None) -> BinClassTree:
+    """Raises a TrepanError that names the wrong entry of a typed list."""
+    ready = {CONFUSIONS: derived} if derived else {}
+    ready |= {
+        BALANCED: BinClassTree.balanced(len(names), names=names),
+        CHAIN: BinClassTree.chain(len(names), names=names),
+    }
+    help = "Confusions makes siblings of the classes that the model mixes up." if derived else None
+    choice = _one_of("Shape", [*ready, TYPED], choices, "class_shape", help)
+    if choice != TYPED:
+        choices["class_last_shape"] = ready[choice]
+        return ready[choice]
+
+    # Typing starts from the shape that was on screen, and each number of classes keeps its own text.
+    last = choices.get("class_last_shape")
+    example = last if last and list(last.names) == names else ready[BALANCED]
+    points = st.text_input(
+        "Split points",
+        help="For each branch, the number of classes on its upper side: the root first, then the branches "
+        "above it, then those below. 2, 1, 1 is balanced, and 1, 1, 1 is a chain.",
+        width=190,
+        **kept(choices, f"class_points_{len(names)}", write_list(example.split_points)),
+    )
+    order = st.text_input(
+        "Class order",
+        help="The names from top to bottom, between commas.",
+        width=300,
+        **kept(choices, f"class_order_{len(names)}", write_list([names[at] for at in example.order])),
+    )
+    return BinClassTree.parse(points, order, names)
+
+
+def choose_start(workspace: Workspace, tree: Tree) -> Start:
+    study, choices = workspace.study, workspace.choices
+    offered = {ROW: study, WHAT_IF: workspace.row, LEAF: True, EQUAL: True}
+    source = _one_of("Start from", [name for name in offered if offered[name]], choices, "class_start")
+    if source == EQUAL:
+        return equal_start(len(tree.classes))
+    if source == LEAF:
+        return _leaf_start(tree, _choose_leaf(choices, tree))
+    if study is None:
+        return _leaf_start(tree, trace(tree, workspace.row).leaf)
+
+    rows = study.check.rows[study.check.features]
+    if source == WHAT_IF:
+        row, which = pd.DataFrame([workspace.row])[rows.columns], "the what-if row"
+    else:
+        job = workspace.job("least sure row", lambda _: answers.least_sure_row(study.trial, rows))
+        number = st.number_input(
+            "Row",
+            1,
+            len(rows),
+            help="The page opens on a row that the model finds hard.",
+            width=140,
+            **kept(choices, "class_row", _finished(job) + 1),
+        )
+        row, which = rows.iloc[[number - 1]], f"row {number:,}"
+    caption = f"The sliders start at the model's answer for {which}."
+    if study.trial.answers.probabilities is None:
+        caption += " It gives only labels, so one class has it all; a leaf shows a mix."
+    return Start(answers.ask(study.trial, row, len(tree.classes))[0], caption)
+
+
+def equal_start(n_classes: int) -> Start:
+    caption = (
+        "Each branch divides the probability that reaches it. With every *z* at 0, all classes are equal."
+    )
+    return Start(np.full(n_classes, 1 / n_classes), caption)
+
+
+def derived_shape(workspace: Workspace, tree: Tree, names: list[str]) -> BinClassTree:
+    if (study := workspace.study) is None:
+        return answers.confusions_of_tree(tree, names)
+    return _finished(workspace.job("confusions", lambda _: answers.confusions_of_model(study.trial, names)))
+
+
+def choose_branch(choices: dict[str, Any], classes: BinClassTree, numbers: list[int]) -> int:
+    branches = {
+        f"{rank}. {branch_words(classes, classes.branches[number])}": number
+        for rank, number in enumerate(numbers, 1)
+    }
+    kept_choice = _among([*branches], choices, "class_branch")
+    return branches[st.selectbox("Branch", branches, label_visibility="collapsed", **kept_choice)]
+
+
+def _finished(job: Job[T]) -> T:
+    """Ends the page's script until the model has answered."""
+    job.wait(1)
+    if (result := outcome(job, "Asking the model")) is None:
+        st.stop()
+    return result
+
+
+def _leaf_start(tree: Tree, leaf: Node) -> Start:
+    what = "mean probabilities" if leaf.probabilities else "mix of answers"
+    caption = f"The sliders start at the model's {what} in the leaf for {markdown_text(rule_of(tree, leaf))}."
+    return Start(answers.probabilities_at(leaf), caption)
+
+
+def _choose_leaf(choices: dict[str, Any], tree: Tree) -> Node:
+    leaves = {
+        f"{number}. {value_words(tree.classes[leaf.label])}, {percent(leaf.reach)} of rows": leaf
+        for number, leaf in enumerate(tree.leaves, 1)
+    }
+    return leaves[st.selectbox("Leaf", leaves, width=240, **_among([*leaves], choices, "class_leaf"))]
+
+
+def _one_of(
+    label: str, options: list[str], choices: dict[str, Any], key: str, help: str | None = None
+) -> str:
+    return st.segmented_control(label, options, required=True, help=help, **_among(options, choices, key))
+
+
+def _among(options: Sequence[Any], choices: dict[str, Any], key: str) -> dict[str, Any]:
+    """Like `kept`, for options that may no longer hold the earlier choice."""
+    if choices.get(key) not in options:
+        choices.pop(key, None)
+    return kept(choices, key, options[0])
