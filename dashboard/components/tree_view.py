@@ -36,6 +36,7 @@ def tree_view(
     notes: Mapping[str, str] | None = None,
     height: int = 560,
     max_height: int = 780,
+    fill_but: int | None = None,
     large: bool = False,
     on_select: Callable[[str | None], None] | None = None,
 ) -> str | None:
@@ -43,7 +44,8 @@ def tree_view(
 
     A change of `selected` selects that node, and so does a click, which also calls `on_select` before the
     page reruns. `row` has its way picked out. `notes` adds a sentence to the tooltips, by path. The view
-    is `height` tall, or up to `max_height` if the tree needs it.
+    is `height` tall, or up to `max_height` if the tree needs it. With `fill_but`, it is as tall as the window
+    but for that many pixels, and at least `height`.
     """
     given, chosen = f"{key}.given", f"{key}.chosen"
     if key not in st.session_state or st.session_state.get(given) != selected:
@@ -55,7 +57,7 @@ def tree_view(
             on_select(st.session_state[chosen])
 
     path = _within(tree, st.session_state.get(chosen))
-    looks = {"selected": path, "height": height, "maxHeight": max_height, "large": large}
+    looks = {"selected": path, "height": height, "maxHeight": max_height, "fillBut": fill_but, "large": large}
     _mount(key, scene_of(tree, row, notes) | looks, clicked)
     return path
 
@@ -70,6 +72,7 @@ def growth_view(
     report_steps: bool = False,
     notes: Mapping[str, str] | None = None,
     height: int = 640,
+    fill_but: int | None = None,
     large: bool = False,
 ) -> Shown:
     """Play a run's steps: one at least. While `running`, pass the longer list on each rerun.
@@ -81,7 +84,7 @@ def growth_view(
     if film is None or film.run_id != run_id:
         film = st.session_state[f"{key}.film"] = Film(run_id)
     playback = {"running": running, "animate": animate, "reportSteps": report_steps}
-    looks = {"notes": dict(notes or {}), "height": height, "large": large}
+    looks = {"notes": dict(notes or {}), "height": height, "fillBut": fill_but, "large": large}
     state = _mount(key, film.scene(steps) | playback | looks)
 
     reports = {name: report for name, report in state.items() if report and report.get("run") == run_id}

@@ -150,7 +150,11 @@ export class TreeView {
 
   /** Between the two heights that it is allowed, the view takes what the tree needs and the window has. */
   #stretch() {
-    const { height = 560, maxHeight = 0 } = this.scene;
+    const { height = 560, maxHeight = 0, fillBut } = this.scene;
+    if (fillBut) {
+      this.element.style.height = `max(${height}px, 100vh - ${fillBut}px)`;
+      return;
+    }
     let extra = 0;
     if (maxHeight > height) {
       const { bottom } = this.outline.bounds(this.outline.arrange(new Set(this.outline.tests)));
