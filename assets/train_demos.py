@@ -36,7 +36,7 @@ ALL = (
         "credit",
         "Loan applications",
         "Status",
-        "A network rates loan applicants as good or bad risks from their job, home and income, some of which are missing.",
+        "A network rates loan applicants as good or bad risks from their job, home, income and debts.",
     ),
     Demo(
         "vehicle",

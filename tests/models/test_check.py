@@ -114,6 +114,17 @@ class TestColumns:
         assert 'does not know "other" in the column "sex"' in said(check, "warning")
         assert answers(check) == pipeline.predict(rows).tolist()
 
+    def test_a_rare_category_that_the_model_fails_on_stops_the_check_rather_than_the_growth(self):
+        rows = pd.DataFrame({"colour": ["red", "blue"] * 20_000})
+        model = make_pipeline(OneHotEncoder(), LogisticRegression()).fit(rows[:10], [0, 1] * 5)
+        rows.loc[31_234, "colour"] = "green"
+        assert "green" in said(check_model(rows, model), "stop")
+
+    def test_a_function_of_arrays_gets_arrays(self, points):
+        # A DataFrame would run too, but its std divides by n - 1.
+        check = check_model(points, lambda rows: rows.std(axis=1) > 2.5)
+        assert answers(check) == (points.std(axis=1) > 2.5).tolist()
+
 
 class TestScaling:
     @pytest.mark.parametrize(
@@ -197,7 +208,7 @@ class TestOneHot:
 
     def test_named_dummies_are_built_by_name_even_for_categories_that_the_table_lacks(self, heart):
         inputs = pd.get_dummies(
-            heart.drop(columns="diagnosis"), columns=[*heart.select_dtypes("str")][:-1] + ["vessels"]
+            heart.drop(columns="diagnosis"), columns=[*heart.select_dtypes("str").columns[:-1], "vessels"]
         ).iloc[:, ::-1]
         model = RandomForestClassifier(5, random_state=0).fit(inputs, heart.diagnosis)
         some = heart.chest_pain != "asymptomatic"
@@ -240,7 +251,7 @@ class TestClasses:
     def test_another_class_order_is_stopped_and_offered(self, birds, sizes):
         codes, order = birds.species.factorize()
         model = DecisionTreeClassifier().fit(sizes, codes)
-        assert fixes(check_model(birds, model)) == [{"class_names": ["Adelie", "Gentoo", "Chinstrap"]}]
+        assert fixes(check_model(birds, model))[0] == {"class_names": ["Adelie", "Gentoo", "Chinstrap"]}
         assert answers(check_model(birds, model, class_names=order)) == birds.species.tolist()
 
     def test_classes_are_spelt_as_the_label_column_spells_them(self, birds, sizes):
@@ -250,6 +261,10 @@ class TestClasses:
     def test_a_labels_only_model_that_skips_a_class_keeps_the_others_names(self, birds):
         check = check_model(birds, lambda rows: 2 * (rows.flipper_length_mm > 206), "species")
         assert answers(check) == np.where(birds.flipper_length_mm > 206, "Gentoo", "Adelie").tolist()
+
+    def test_a_two_class_function_does_not_borrow_the_names_of_three(self, birds):
+        check = check_model(birds, lambda rows: 1 * (rows.flipper_length_mm > 206), "species")
+        assert set(answers(check)) == {0, 1}
 
     def test_a_table_that_lacks_a_class_does_not_shift_the_names(self, birds, sizes):
         model = DecisionTreeClassifier().fit(sizes, np.unique(birds.species, return_inverse=True)[1])

@@ -86,7 +86,7 @@ def test_a_batch_size_baked_into_the_graph_is_kept_to(tmp_path, points, size):
 
 def test_a_missing_value_is_not_swallowed_by_a_network_without_an_imputer(exported, points):
     points[5, 2] = np.nan
-    with pytest.raises(ModelError, match='cannot take missing values, and "x2"'):
+    with pytest.raises(ModelError, match='cannot take missing values, and the table has some in "x2"'):
         load_model(*exported[1:]).predict(points)
 
 

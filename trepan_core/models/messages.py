@@ -29,6 +29,13 @@ def regression(evidence: str) -> ModelError:
     return ModelError(f"The model predicts an amount rather than a class ({evidence}). {NOT_A_CLASSIFIER}")
 
 
+def cannot_take_missing(columns: Iterable[Any]) -> ModelError:
+    return ModelError(
+        f"The model cannot take missing values, and the table has some in {listed(columns)}. "
+        "Fill or remove those rows, or save an imputer inside the model."
+    )
+
+
 def needs_trust(name: str, what: str) -> FixableError:
     return FixableError(
         f"{name} is {what}, which can run any code when it is loaded. Trust it only if you know who made "

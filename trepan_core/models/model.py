@@ -1,15 +1,17 @@
 """A model of any origin, with what has been said or settled about how to use it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from trepan_core.errors import ModelError
 from trepan_core.model_options import OPTIONS, ModelOptions
-from trepan_core.models.feed import Feed, possible_feeds
+from trepan_core.models.feed import Feed
 from trepan_core.models.libraries import predictor_of
+from trepan_core.models.matching import possible_feeds
 from trepan_core.models.messages import answering, counted, listed
 from trepan_core.models.outputs import Decoder
 from trepan_core.models.predictor import Output, Predictor, Signature
@@ -51,6 +53,12 @@ class Model:
         if self.feed:
             return self
         return replace(self, feed=possible_feeds(as_frame(rows), self.signature, self.options)[0])
+
+    def taking_arrays(self) -> Self:
+        """For a function that was written for arrays, and might run on a DataFrame with another meaning."""
+        if isinstance(self.predictor, Worker) or self.signature.takes != "table" or self.signature.names:
+            return self
+        return replace(self, predictor=Predictor(self.signature, partial(_on_array, self.predictor.run)))
 
     def run(self, rows: Rows) -> Output:
         """What the model returns, as two-dimensional arrays."""
@@ -106,12 +114,16 @@ class Model:
 
 
 def as_model(model: Any, **options: Any) -> Model:
-    """Wrap a Python object, or pass a loaded model on. Options that are None or False are left as they were."""
+    """Wrap a Python object, or pass a loaded model on. An option that is None or False changes nothing."""
     if not isinstance(model, Model):
         with answering():
             model = Model(predictor_of(model), ModelOptions())
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     return model.with_options(**given) if given else model
+
+
+def _on_array(run: Callable[[np.ndarray], Output], rows: Rows) -> Output:
+    return run(np.asarray(rows))
 
 
 def _one_row_each(values: np.ndarray, n_rows: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from trepan_core.limits import MAX_COLUMNS
 from trepan_core.models.outputs import in_order
 from trepan_core.models.spelling import match_columns, match_values
 from trepan_core.tables.schema import Category, as_category
@@ -61,12 +62,12 @@ def layouts(rows: pd.DataFrame, width: int | None) -> dict[tuple[Input, ...], st
         "in the table's order": list(rows),
     }
     found: dict[tuple[Input, ...], str] = {}
-    for dropping, kept in KEPT_LEVELS.items() if levels else ():
-        spread = {name: [Input(name)] for name in numbers} | {
-            name: [Input(name, True, level) for level in kept(list(levels[name]), rows[name].hasnans)]
-            for name in categories
-        }
-        if width in (None, sum(map(len, spread.values()))):
+    for dropping, keep in KEPT_LEVELS.items() if levels else ():
+        kept = {name: keep(list(levels[name]), rows[name].hasnans) for name in categories}
+        n_inputs = len(numbers) + sum(map(len, kept.values()))
+        if n_inputs == width or (width is None and n_inputs <= MAX_COLUMNS):
+            spread = {name: [Input(name)] for name in numbers}
+            spread |= {name: [Input(name, True, level) for level in kept[name]] for name in categories}
             for ordering, names in orders.items():
                 found.setdefault(tuple(one for name in names for one in spread[name]), ordering + dropping)
     return found

@@ -14,7 +14,7 @@ from trepan_core.tables.schema import Category, Rows
 @dataclass(frozen=True)
 class Answers:
     labels: np.ndarray
-    """Positions in `Oracle.classes`. They are the model's own decisions, which need not be the most probable."""
+    """Positions in `Oracle.classes`. The model's own decisions, which need not be the most probable."""
     probabilities: np.ndarray | None
     """One column a class, if the model gives any."""
 

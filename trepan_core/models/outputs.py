@@ -144,13 +144,13 @@ def _classes_among(values: np.ndarray, names: tuple[Category, ...] | None) -> li
 def _as_probabilities(scores: np.ndarray) -> np.ndarray:
     if scores.shape[1] == 1:
         scores = np.hstack([1 - scores, scores])
-    if not _add_up_to_one(scores):
+    if not _within_zero_and_one(scores):
         raise FixableError(
-            "The model's outputs were taken for probabilities, but some lie outside 0 to 1 or do not add "
-            "up to 1.",
-            [Fix("They are logits", {"outputs": "logits"}), Fix("The highest wins", {"outputs": "scores"})],
+            "The model's outputs were taken for probabilities, but some lie outside 0 to 1.",
+            [Fix("They are logits", {"outputs": "logits"})],
         )
-    scores = scores.clip(0, None)
+    # One sigmoid a class can add up to 1 on the real rows, and to anything elsewhere.
+    scores = scores.clip(1e-300, None)
     return scores / scores.sum(axis=1, keepdims=True)
 
 

@@ -9,25 +9,26 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import ModelError, TableError
-from trepan_core.model_options import OPTIONS, Fix, FixableError
+from trepan_core.model_options import OPTIONS
 from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
-from trepan_core.models.check.columns import Columns, merge_spellings, settle_columns
+from trepan_core.models.check.categories import merge_spellings
+from trepan_core.models.check.columns import Columns, settle_columns
+from trepan_core.models.check.diagnosis import diagnose, with_next_fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.reading import Reading, read
 from trepan_core.models.check.scaling import judge_scaling
 from trepan_core.models.check.truth import Truth
-from trepan_core.models.feed import ONE_HOT
+from trepan_core.models.matching import ONE_HOT
 from trepan_core.models.messages import counted, listed
 from trepan_core.models.model import Model, as_model
 from trepan_core.models.one_hot import with_codes_marked
-from trepan_core.models.oracle import Oracle
-from trepan_core.models.worker.process import WorkerError
 from trepan_core.tables.roles import Role, apply_roles
 from trepan_core.tables.schema import as_frame, column_names
 
 __all__ = ["Finding", "ModelCheck", "check_model"]
 
 ROWS_CHECKED = 2_000
+CATEGORIES_CHECKED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,8 @@ def check_model(
     table = _named(rows)
     if table.empty:
         raise TableError("The table is empty. Give one with at least one row and one column.")
-    return _check(table, as_model(model, **options).with_options(), label, roles or {})
+    model = as_model(model, **options).with_options()
+    return _check(table, model.taking_arrays() if isinstance(rows, np.ndarray) else model, label, roles or {})
 
 
 def _check(
@@ -100,11 +102,10 @@ def _check(
             ]
             findings += judge_classes(current, truth) if truth else []
     except ModelError as error:
-        stop = _diagnosis(error, model, marked, sample)
+        stop = diagnose(error, model, marked, sample)
         if stop.fixes == (ONE_HOT,):
-            stop = _with_next_fix(
-                stop, _check(table, model.with_options(one_hot=True), label, roles, infer_label)
-            )
+            encoded = _check(table, model.with_options(one_hot=True), label, roles, infer_label)
+            stop = with_next_fix(stop, encoded.findings)
         return replace(result, findings=(*findings, stop))
     return replace(result, findings=tuple(findings), model=current.model)
 
@@ -115,10 +116,12 @@ def _named(rows: Any) -> pd.DataFrame:
 
 
 def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
-    """Random rows, and each column's first missing value, however rare."""
+    """Random rows, and the first with each category or a missing value, as a model may fail on any."""
     drawn = np.random.default_rng(0).choice(len(features), min(len(features), ROWS_CHECKED), replace=False)
     gaps = [int(cells.isna().to_numpy().argmax()) for _, cells in features.items()]
-    return np.unique([*drawn, *gaps])
+    texts = (cells for _, cells in features.items() if cells.dtype.kind not in "iuf")
+    firsts = [np.flatnonzero(~cells.duplicated())[:CATEGORIES_CHECKED] for cells in texts]
+    return np.unique(np.concatenate([drawn, gaps, *firsts]))
 
 
 def _other_scalings(
@@ -133,7 +136,7 @@ def _other_scalings(
 
 
 def _bears_out(truth: Truth, readings: list[Reading]) -> bool:
-    """Whether a column that we took for the label is one: it has the model's words, or follows its answers."""
+    """Whether a column taken for the label is one: it has the model's words, or follows its answers."""
     decoder = readings[0].decoder
     if not set(truth.values) <= set(decoder.names):
         return False
@@ -145,46 +148,3 @@ def _columns_fit(columns: Columns, model: Model) -> Finding:
     how = "matched by name" if model.signature.names else "in the table's order, as it has no names for them"
     inferred = f' The label is taken to be "{columns.label}".' if columns.label_is_inferred else ""
     return Finding("ok", f"The model takes {counted(len(columns.features), 'column')}, {how}.{inferred}")
-
-
-def _diagnosis(error: ModelError, model: Model, features: pd.DataFrame, sample: pd.DataFrame) -> Finding:
-    """Find the cause of a failure by seeing what makes it go away."""
-
-    def answers(trial: Model, rows: pd.DataFrame) -> bool:
-        with suppress(ModelError):
-            return len(Oracle(trial.adapted_to(features)).ask(rows).labels) > 0
-        return False
-
-    if isinstance(error, FixableError | WorkerError):
-        return Finding.of(error)
-    gaps = sample.isna()
-    filled = sample.ffill().bfill()
-    if gaps.any(axis=None) and answers(model, filled):
-        return Finding(
-            "stop",
-            f"The model cannot take missing values, and the table has some in {listed(sample.columns[gaps.any()])}. "
-            "Fill or remove those rows, or save an imputer inside the model.",
-        )
-    if (
-        not model.options.one_hot
-        and answers(model.with_options(one_hot=True), filled)
-        and not answers(model, filled)
-    ):
-        return Finding(
-            "stop",
-            "The model fails on the table's text, but answers if each category has a column.",
-            (ONE_HOT,),
-        )
-    return Finding.of(error)
-
-
-def _with_next_fix(stop: Finding, after: ModelCheck) -> Finding:
-    """One-hot inputs are usually scaled too. Offer both at once, so that one click is enough."""
-    following = next((finding for finding in after.findings if finding.level == "stop"), None)
-    if not following or not following.fixes:
-        return stop
-    fixes = [
-        Fix(f"One-hot encode, and {fix.label[0].lower()}{fix.label[1:]}", {**ONE_HOT.options, **fix.options})
-        for fix in following.fixes
-    ]
-    return Finding("stop", f"{stop.message} {following.message}", tuple(fixes))

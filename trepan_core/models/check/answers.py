@@ -9,7 +9,7 @@ from trepan_core.model_options import Fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.reading import Reading
 from trepan_core.models.check.truth import Truth
-from trepan_core.models.messages import counted, listed
+from trepan_core.models.messages import listed
 from trepan_core.models.oracle import Oracle
 
 ROWS_TO_FIND_A_RARE_CLASS = 50_000
@@ -26,9 +26,9 @@ def judge_steadiness(reading: Reading, sample: pd.DataFrame) -> Iterator[Finding
     if differs.any():
         yield Finding(
             "warning",
-            f"Asked twice, the model gave different answers for {differs.sum():,} of {counted(len(again), 'row')}, "
-            "so no tree can follow it closely. Dropout or batch norm may be in training mode: call eval() before "
-            "saving it.",
+            f"Asked twice, the model gave different answers for {differs.sum():,} of {len(again):,} rows, so "
+            "no tree can follow it closely. Dropout or batch norm may be in training mode: call eval() "
+            "before saving it.",
         )
 
 
@@ -40,8 +40,8 @@ def judge_variety(reading: Reading, table: pd.DataFrame) -> Iterator[Finding]:
     if (Oracle(reading.model).ask(more).labels == only).all():
         yield Finding(
             "warning",
-            f'The model answers "{reading.decoder.names[only]}" for every row, so there is little to explain. '
-            "Check that the columns have the units and order of training.",
+            f'The model answers "{reading.decoder.names[only]}" for every row, so there is little to '
+            "explain. Check that the columns have the units and order of training.",
         )
 
 
@@ -51,18 +51,21 @@ def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
     if unknown := [value for value in truth.values if value not in names]:
         yield Finding(
             "warning",
-            f'The model has the classes {listed(names)}, but "{truth.name}" holds {listed(unknown)}, so accuracy '
-            "cannot be judged fairly. Check the label column, or give the class names.",
+            f'The model has the classes {listed(names)}, but "{truth.name}" holds {listed(unknown)}, so '
+            "accuracy cannot be judged fairly. Check the label column, or give the class names.",
         )
         if len(unknown) == len(truth.values):
             return
     elif truth.clearly_prefers(reading.at_best, reading.as_named) and len(names) == len(truth.values):
-        order = [truth.values[code] for code in reading.best_codes]
+        order, better = [truth.values[code] for code in reading.best_codes], truth.accuracy(reading.at_best)
         yield Finding(
             "warning" if reading.model.options.class_names else "stop",
-            f'With its classes in the order {listed(names)}, the model matches "{truth.name}" on {accuracy:.0%} of '
-            f"rows; in the order {listed(order)}, on {truth.accuracy(reading.at_best):.0%}.",
-            (Fix(f"Name the classes {listed(order)}", {"class_names": order}),),
+            f'With its classes in the order {listed(names)}, the model matches "{truth.name}" on '
+            f"{accuracy:.0%} of rows; in the order {listed(order)}, on {better:.0%}.",
+            (
+                Fix(f"Name the classes {listed(order)}", {"class_names": order}),
+                Fix("Keep the first order", {"class_names": list(names)}),
+            ),
         )
         return
     elif renamed := [f"{old} is {new}" for old, new in zip(own, names, strict=True) if old != new]:
@@ -77,8 +80,8 @@ def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
     else:
         yield Finding(
             "warning",
-            f"{agreement}, which is no better than chance. Check the label column, and that the columns have the "
-            "units and order of training.",
+            f"{agreement}, which is no better than chance. Check the label column, and that the columns "
+            "have the units and order of training.",
         )
 
 
@@ -97,5 +100,5 @@ def judge_layout(readings: list[Reading]) -> Iterator[Finding]:
         reason = "fits the label best, though not by much" if truth else "is what pandas.get_dummies does"
         yield Finding(
             "warning",
-            f"{said} That {reason}, but the model does not say. To be sure, save the encoder inside the model.",
+            f"{said} That {reason}, but the model does not say. To be sure, save the encoder inside it.",
         )

@@ -1,19 +1,20 @@
-"""Which column is the label, which ones the model gets, and whether it knows their categories."""
+"""Which column is the label, and which ones the model gets."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
 from trepan_core.errors import TableError
+from trepan_core.limits import MAX_CLASSES
+from trepan_core.models.check.categories import judge_categories, known_categories, merge_spellings
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.feed import goes_by_name, respelt
+from trepan_core.models.matching import goes_by_name
 from trepan_core.models.messages import listed
 from trepan_core.models.model import Model
 from trepan_core.models.one_hot import is_text, layouts, levels_of, named_inputs, with_codes_marked
 from trepan_core.models.predictor import Signature
-from trepan_core.models.spelling import match_columns, match_values
+from trepan_core.models.spelling import match_values
 from trepan_core.tables.roles import Role, apply_roles, guess_roles
 
 MOST_CLASSES_TO_GUESS = 50
@@ -47,12 +48,15 @@ def settle_columns(
         )
         findings.append(Finding("stop", problem))
     if revived := [name for name in features if given.get(name) == Role.IGNORED]:
-        problem = f"The model takes {listed(revived)}, which cannot be ignored. Use `exclude` to keep a column out of the tree."
-        findings.append(Finding("warning", problem))
+        problem = f"The model takes {listed(revived)}, which therefore cannot be ignored."
+        findings.append(Finding("warning", f"{problem} To keep a column out of the tree, exclude it."))
+    if label is not None and (n_values := table[label].nunique()) > MAX_CLASSES:
+        problem = f'The label "{label}" has {n_values:,} different values, and the limit is {MAX_CLASSES:,}.'
+        findings.append(Finding("stop", f"{problem} Choose a column of classes."))
     if unused := [name for name in table if name not in (*features, settled)]:
         findings.append(Finding("ok", f"The model is not given {listed(unused)}."))
 
-    known = _known_categories(table, signature)
+    known = known_categories(table, signature)
     inputs = named_inputs(table, signature.names or (), one_hot=True).values() if by_name else ()
     spread = {one.column for one in inputs if one.is_indicator}
     for name in table:
@@ -66,7 +70,7 @@ def settle_columns(
             roles[name] = _feature_role(table[name])
     rows = apply_roles(table, roles)
     rows = merge_spellings(rows, signature, like=rows)
-    findings += _unknown_categories(rows, known)
+    findings += judge_categories(rows, known)
     return Columns(rows, roles, settled, settled != label, features, tuple(findings))
 
 
@@ -137,37 +141,3 @@ def _evident_label(table: pd.DataFrame, candidates: list[str], signature: Signat
     if len(named) == 1:
         return named[0]
     return few[0] if len(few) == 1 and (len(candidates) == 1 or signature.names is not None) else None
-
-
-def _known_categories(table: pd.DataFrame, signature: Signature) -> dict[str, list]:
-    columns = match_columns(signature.names or (), list(table))
-    return {columns[name]: list(known) for name, known in signature.categories.items() if name in columns}
-
-
-def merge_spellings(rows: pd.DataFrame, signature: Signature, like: pd.DataFrame) -> pd.DataFrame:
-    """Spell each of the model's categories in one way: as `like` does if it is consistent, else as the model does.
-
-    The table's own spelling is kept where possible, so that the tree's rules run on the user's data.
-    """
-    merged = rows.copy(deep=False)
-    for name, known in _known_categories(rows, signature).items():
-        usual = match_values(levels_of(like[name]), known)
-        n_spellings = Counter(usual.values())
-        chosen = {category: cell for cell, category in usual.items() if n_spellings[category] == 1}
-        matches = usual if like is rows else match_values(levels_of(rows[name]), known)
-        merged[name] = respelt(
-            rows[name], {cell: chosen.get(category, category) for cell, category in matches.items()}
-        )
-    return merged
-
-
-def _unknown_categories(rows: pd.DataFrame, known: Mapping[str, list]) -> Iterator[Finding]:
-    for name, categories in known.items():
-        found = levels_of(rows[name])
-        matches = match_values(found, categories)
-        if categories and (unknown := [value for value in found if value not in matches]):
-            yield Finding(
-                "warning" if matches else "stop",
-                f'The model does not know {listed(unknown)} in the column "{name}". It knows {listed(categories)}. '
-                "Correct the spelling if they are meant to be the same.",
-            )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.check.truth import Truth
-from trepan_core.models.feed import possible_feeds
+from trepan_core.models.matching import possible_feeds
 from trepan_core.models.model import Model
 from trepan_core.models.oracle import Answers, Oracle
 from trepan_core.models.outputs import Decoder
@@ -71,7 +71,7 @@ class Reading:
 
 
 def read(model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None) -> list[Reading]:
-    """A reading for each layout that the options leave open: the best first, or the commonest without a label."""
+    """A reading for each layout that the options leave open: the best first, or else the commonest."""
     readings = []
     for feed in possible_feeds(table, model.signature, model.options):
         oracle = Oracle(replace(model, feed=feed))
@@ -113,4 +113,5 @@ def _all_classes(seen: Sequence[Category], values: Sequence[Category]) -> tuple[
     if len(spelt) == len(seen):
         return tuple(spelt.get(value, value) for value in values)
     codes = (tuple(range(start, start + len(values))) for start in (0, 1))
-    return next((known for known in codes if set(seen) <= set(known)), None)
+    # Without the highest code, it could as well be a model of fewer classes.
+    return next((known for known in codes if known[-1] in seen and set(seen) <= set(known)), None)

@@ -40,7 +40,8 @@ def _by_label(current: Reading, others: Sequence[Reading], is_open: bool) -> Ite
     best = next(iter(rivals), others[0])
     comparison = (
         f'The model matches "{truth.name}" on {truth.accuracy(best.at_best):.0%} of rows with the columns '
-        f"{WORDS[best.inputs]}, and on {truth.accuracy(current.at_best):.0%} with them {WORDS[current.inputs]}."
+        f"{WORDS[best.inputs]}, and on {truth.accuracy(current.at_best):.0%} with them "
+        f"{WORDS[current.inputs]}."
     )
     fits_better = bool(rivals) and best.loss < current.loss
     if fits_better and any(truth.clearly_prefers(rival.at_best, current.at_best) for rival in rivals):
@@ -49,7 +50,7 @@ def _by_label(current: Reading, others: Sequence[Reading], is_open: bool) -> Ite
         yield Finding(
             "warning" if current.model.options.inputs else "stop",
             f"{comparison} It was most likely trained on columns {WORDS[best.inputs]}{hedge}.",
-            _fixes(*close),
+            _fixes(*close, current),
         )
     elif is_open and (
         fits_better

@@ -47,7 +47,7 @@ class Truth:
 
     def best_codes(self, labels: np.ndarray, n_classes: int) -> np.ndarray:
         """The pairing of the model's classes with the label's values that agrees most."""
-        # Imported here, as it takes as long as the rest of the check, and a model with class names needs none.
+        # The import takes longer than the whole check of a model that names its classes.
         from scipy.optimize import linear_sum_assignment
 
         agreement = np.zeros((n_classes, len(self.values)))

@@ -72,7 +72,7 @@ def recognise(files: Mapping[str, bytes], trust: bool) -> tuple[Format, File]:
     models = [name for name in candidates if len(files) == 1 or formats[name] is ONNX]
     if len(models) != 1:
         raise ModelError(
-            f"{listed(files)} do not make one model. Give one file, or an ONNX file with its .onnx.data file. "
+            f"{listed(files)} do not make one model. Give one file, or an ONNX file with its weights file. "
             "A scaler or encoder belongs inside the model, as a step of a pipeline."
         )
     [name] = models
@@ -101,7 +101,7 @@ def _not_installed(name: str, package: str) -> ModelError:
     if package in EXTRAS:
         return ModelError(f'{name} needs {package}. Install it: pip install "trepan-dashboard[{package}]"')
     return ModelError(
-        f"{name} needs the module {package}, which is not installed here. Install it, or save the model as ONNX."
+        f"{name} needs the module {package}, which is not installed. Install it, or save the model as ONNX."
     )
 
 

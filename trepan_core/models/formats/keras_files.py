@@ -7,7 +7,7 @@ from trepan_core.models.predictor import Predictor
 
 
 def read(file: File, _: ModelOptions) -> Predictor:
-    # keras.saving.load_model takes only a path, and a killed worker would leave that copy of the model behind.
+    # keras.saving.load_model takes only a path, and a killed worker would leave that copy behind.
     from keras.src.legacy.saving.legacy_h5_format import load_model_from_hdf5
     from keras.src.saving.saving_lib import load_model
 

@@ -28,7 +28,7 @@ def embed_weights(model: Any, file: File) -> None:
             )
         if location not in file.companions:
             raise ModelError(
-                f"{file.name} keeps its weights in a second file, {location}. Give both files, under those names."
+                f"{file.name} keeps its weights in a second file, {location}. Give both, under those names."
             )
         content, start = file.companions[location], int(entry.get("offset", 0))
         stop = start + int(entry["length"]) if "length" in entry else len(content)

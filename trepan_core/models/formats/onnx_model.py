@@ -48,7 +48,7 @@ class Port:
         values = np.stack(columns, axis=1)
         if self.dtype.kind in "iub" and not (values == np.round(values)).all():
             raise ModelError(
-                f'The model takes whole numbers for "{self.name}", but there are fractions or missing values. '
+                f'The model takes whole numbers for "{self.name}", but there are fractions or empty cells. '
                 "Export it with float inputs."
             )
         return values.astype(self.dtype, copy=False).reshape(len(values), *self.row_shape)

@@ -89,8 +89,8 @@ def _layer(name: str, tensors: dict[str, torch.Tensor]) -> Layer:
         module = nn.Linear(n_in, n_out, bias="bias" in tensors)
     else:
         raise ModelError(
-            f"{listed(f'{name}.{part}'.lstrip('.') for part in tensors)} in the file belong to neither a linear "
-            f"nor a batch-norm layer, so the network cannot be rebuilt from its weights. {USE_ONNX}"
+            f"The weights of {listed([name or min(tensors)])} belong to neither a linear nor a batch-norm "
+            f"layer, so the network cannot be rebuilt from them. {USE_ONNX}"
         )
     module.load_state_dict(tensors, assign=True)
     return Layer(name, module, n_in, n_out)

@@ -102,7 +102,7 @@ def _signature(
 ) -> Signature:
     unlisted = [name for name, known in categories.items() if not known]
     note = (
-        f"The model does not list the categories of {listed(unlisted)}, so they are numbered in sorted order. "
+        f"The model does not list the categories of {listed(unlisted)}, so they are coded in sorted order. "
         "That is right only if the table has every category of training; XGBoost 3.1 and later save them."
     )
     return Signature(

@@ -23,7 +23,7 @@ def keras_predictor(model: Any) -> Predictor:
     shape = getattr(model, "input_shape", (None, None))
     if not isinstance(shape, tuple):
         raise ModelError(
-            "The Keras model has several inputs. Wrap it in a function that takes the table's rows and calls it."
+            "The Keras model has several inputs. Wrap it in a function that takes the table's rows."
         )
     row_shape = (-1,) if None in shape[1:] else shape[1:]
     scales_itself = any(type(layer).__name__ in ("Normalization", "Rescaling") for layer in model.layers)

@@ -111,8 +111,8 @@ class Process:
             if not isinstance(error, Exception):
                 raise
             raise WorkerError(
-                f"The model {self._breach} while {doing}, and was stopped. Use a smaller model, or load it in "
-                "Python, where no limit applies."
+                f"The model {self._breach} while {doing}, and was stopped. Use a smaller model, or pass it "
+                "from Python, where no limit applies."
                 if self._breach
                 else f"The model's process ended while {doing} (exit code {self._child.returncode}). "
                 "Try again; if it happens again, the file is probably damaged, so save it anew."
