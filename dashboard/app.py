@@ -20,11 +20,17 @@ PAGES = [
 visit = current_visit()
 # First, or the browser would fetch the page's own icon from Google for its tab.
 st.set_page_config(page_icon=LOGO, layout="wide")
-page = st.navigation(PAGES, position="top")
+page = st.navigation(PAGES, position="hidden" if visit.is_presenting else "top")
 st.set_page_config(f"{page.title} · TREPAN")
-st.logo(LOGO, size="large")
 keep_token_in_address()
 warm_up()
-if page.title != START.title:
-    import_engine()
-page.run()
+
+if visit.is_presenting:
+    from dashboard.sections.presentation import presentation
+
+    presentation(visit)
+else:
+    st.logo(LOGO, size="large")
+    if page.title != START.title:
+        import_engine()
+    page.run()

@@ -28,7 +28,7 @@ class Demo:
     @property
     def inputs(self) -> Inputs:
         table, model = self.files
-        return Inputs(table, (model,), roles={self.label: "label"}, is_ours=True, demo=self.title)
+        return Inputs(table, (model,), roles={self.label: "label"}, is_ours=True, shared_as=self.title)
 
 
 DEMOS = [Demo(**entry) for entry in json.loads((ASSETS / "demos" / "demos.json").read_text("utf-8"))]

@@ -1,7 +1,10 @@
 """From files to a study: read the table, load the model, check one against the other."""
 
 from dataclasses import asdict, dataclass, field
+from functools import partial
+from threading import Lock
 from typing import Self
+from weakref import WeakValueDictionary
 
 import pandas as pd
 
@@ -21,7 +24,6 @@ class Intake:
     rows: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
     guessed_roles: dict[str, Role] = field(default_factory=dict)
-    table_problem: str | None = None
     model: Model | None = None
     check: ModelCheck | None = None
     findings: tuple[Finding, ...] = ()
@@ -31,22 +33,26 @@ class Intake:
     def of(cls, inputs: Inputs, earlier: "Intake | None" = None) -> Self:
         """A table or model that has not changed is taken over from `earlier`."""
         intake, earlier = cls(inputs), earlier or cls(Inputs())
-        try:
-            intake._read(earlier)
-        except TableError as error:
-            intake.table_problem = str(error)
-        try:
-            intake._load(earlier)
-            intake._check()
-        except ModelError as error:
-            intake.findings += (Finding.of(error),)
-        except TableError as error:
-            intake.findings += (Finding("stop", str(error)),)
+        for stage in partial(intake._read, earlier), partial(intake._load, earlier), intake._check:
+            try:
+                stage()
+            except ModelError as error:
+                intake.findings += (Finding.of(error),)
+            except TableError as error:
+                intake.findings += (Finding("stop", str(error)),)
         return intake
 
     @property
     def roles(self) -> dict[str, Role]:
-        return self.check.roles if self.check else self.guessed_roles | dict(self.inputs.roles)
+        return self.check.roles if self.check else self.guessed_roles | self.given_roles
+
+    @property
+    def label(self) -> str | None:
+        return next((name for name, role in self.roles.items() if role is Role.LABEL), None)
+
+    @property
+    def given_roles(self) -> dict[str, Role]:
+        return {name: Role(role) for name, role in self.inputs.roles.items()}
 
     def _read(self, earlier: "Intake") -> None:
         table, reading = self.inputs.table, self.inputs.reading
@@ -66,10 +72,25 @@ class Intake:
     def _check(self) -> None:
         if self.rows is None or self.model is None:
             return
-        self.check = check_model(self.rows, self.model, roles=self.inputs.roles)
+        self.check = check_model(self.rows, self.model, roles=self.given_roles)
         self.findings = self.check.findings
         if self.check.passed:
             test = self.inputs.test
             self.study = Study.of(
                 self.check, read_table(test.open(), **self.inputs.reading) if test else None
             )
+
+
+_shared: WeakValueDictionary[str, Intake] = WeakValueDictionary()
+_sharing = Lock()
+
+
+def take_in(inputs: Inputs, earlier: Intake | None = None) -> Intake:
+    """A class that opens one demo shares one worker process, for as long as anybody has it open."""
+    if inputs.shared_as is None:
+        return Intake.of(inputs, earlier)
+    with _sharing:
+        intake = _shared.get(inputs.shared_as) or Intake.of(inputs)
+        if intake.study:
+            _shared[inputs.shared_as] = intake
+        return intake

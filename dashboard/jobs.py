@@ -23,7 +23,7 @@ class _Cancelled(Exception):
 
 
 class Job(Generic[T]):
-    """Queues `work(job)`, which must not call Streamlit. It ends with a `result`, a `problem`, or cancelled."""
+    """Queues `work(job)`, which must not call Streamlit. Ends with a `result`, a `problem`, or cancelled."""
 
     def __init__(self, work: Callable[["Job[T]"], T], *, long: bool = False) -> None:
         self.result: T | None = None

@@ -35,8 +35,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     from dashboard.sections.messages import apologise
     from dashboard.visits import VISITS
 
-    VISITS.opening = Inputs(table, model) if table else None
-    lifespan = partial(_serving, given.host, port, given.browser)
+    if table:
+        VISITS.opening = Inputs(table, model, shared_as=Inputs(table, model).title)
+    lifespan = partial(_serving, given.host, port, "grow" if model else "", given.browser)
     app = st.App(HERE / "app.py", lifespan=lifespan, middleware=[Middleware(Gate)], on_script_error=apologise)
     app.run(config=server_settings(given.host, port))
 
@@ -95,11 +96,11 @@ def _in_url(host: str) -> str:
 
 
 @asynccontextmanager
-async def _serving(host: str, port: int, open_browser: bool, _app: object) -> AsyncIterator[None]:
+async def _serving(host: str, port: int, page: str, open_browser: bool, _app: object) -> AsyncIterator[None]:
     from dashboard.visits import VISITS
     from dashboard.warm_up import warm_up
 
-    url = f"http://{'localhost' if host in ('0.0.0.0', '::') else _in_url(host)}:{port}"
+    url = f"http://{'localhost' if host in ('0.0.0.0', '::') else _in_url(host)}:{port}/{page}"
     print(f"The dashboard is at {url}  (Ctrl-C ends it)", flush=True)
     if not is_loopback(host):
         print(

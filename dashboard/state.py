@@ -12,11 +12,12 @@ show beside an old tree.
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from secrets import token_hex
-from threading import Lock
+from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dashboard.inputs import Inputs
+from dashboard.inputs import File, Inputs
 from dashboard.jobs import Job
 from dashboard.warm_up import import_engine
 from trepan_core.settings import PRESETS, Settings
@@ -24,11 +25,13 @@ from trepan_core.settings import PRESETS, Settings
 if TYPE_CHECKING:
     from dashboard.intake import Intake
     from trepan_core.evaluation import Sweep
+    from trepan_core.evaluation.cases import Cases
     from trepan_core.explanation import Explanation, Study
     from trepan_core.growth.steps import Step
 
 T = TypeVar("T")
 MOST_JOBS_KEPT = 20
+MOST_PINS = 4
 
 
 @dataclass(eq=False)
@@ -74,6 +77,8 @@ class Workspace:
     intake: "Intake | None" = None
     selected: str | None = None
     row: dict[str, Any] | None = None
+    row_name: str | None = None
+    """None once the row is edited."""
     pins: list[Run] = field(default_factory=list)
     sweep: "Job[Sweep] | None" = None
     choices: dict[str, Any] = field(default_factory=dict)
@@ -98,13 +103,26 @@ class Workspace:
         self._cancel_tree_work()
         self.run, self.selected, self.jobs = run, None, {}
 
+    def pin(self, run: Run) -> None:
+        self.pins = list(dict.fromkeys([*self.pins, run]))[-MOST_PINS:]
+
+    def unpin(self, run: Run) -> None:
+        self.pins = [pinned for pinned in self.pins if pinned is not run]
+
+    def open_row(self, cases: "Cases", position: int) -> None:
+        self.row, self.row_name = cases.row(position), cases.names[position]
+
     def job(self, key: Hashable, work: Callable[[Job[T]], T], *, long: bool = False) -> Job[T]:
         """The job with this key, which is started if there is none. A new tree cancels and forgets it."""
         if key not in self.jobs:
             if len(self.jobs) >= MOST_JOBS_KEPT:
-                self.jobs.pop(next(iter(self.jobs))).cancel()
+                self.forget(next(iter(self.jobs)))
             self.jobs[key] = Job(work, long=long)
         return self.jobs[key]
+
+    def forget(self, key: Hashable) -> None:
+        if job := self.jobs.pop(key, None):
+            job.cancel()
 
     def cancel(self) -> None:
         self._cancel_tree_work()
@@ -123,34 +141,65 @@ class Visit:
     """What the Start page was last given. The workspace changes only when that passes the model check."""
     intake: "Intake | None" = None
     loading: Job[None] | None = None
-    training: Job[Any] | None = None
+    training: Job[None] | None = None
     workspace: Workspace | None = None
-    presenting: bool = False
+    wants_to_present: bool = False
     choices: dict[str, Any] = field(default_factory=dict)
     """The values of widgets that do not depend on the data."""
-    _changing: Lock = field(default_factory=Lock)
+    _changing: RLock = field(default_factory=RLock)
 
     def load(self, inputs: Inputs) -> None:
         """Take in the inputs and, if they pass the check, grow their first tree."""
 
-        def take_in(job: Job[None]) -> None:
+        def work(job: Job[None]) -> None:
             import_engine()
-            from dashboard.intake import Intake
+            from dashboard.intake import take_in
 
-            intake = Intake.of(inputs, self.intake)
+            intake = take_in(inputs, self.intake)
             with self._changing:
                 if not job.cancelled.is_set():
                     self._adopt(intake)
 
         with self._changing:
             self._cancel_loading()
-            self.inputs, self.loading, self.training = inputs, Job(take_in), None
+            self.inputs, self.loading, self.training = inputs, Job(work), None
+
+    def train(self, intake: "Intake") -> None:
+        """Train a network on the intake's label column, and load it as if it had been uploaded."""
+
+        def work(job: Job[None]) -> None:
+            from trepan_core.models.training import train_network  # torch is slow to import
+
+            assert intake.rows is not None and intake.label and intake.inputs.table
+            # Not the check's roles: it ignores the columns that the last model did not take.
+            network = train_network(intake.rows, intake.label, intake.given_roles, job.report)
+            file = File(f"{PurePath(intake.inputs.table.name).stem}.onnx", network.content)
+            about = f"Right on {network.accuracy:.1%} of {network.n_held_out:,} rows that it never saw."
+            inputs = intake.inputs.with_role(intake.label, "label").with_model(file)
+            with self._changing:
+                if not job.cancelled.is_set():
+                    self.load(inputs.changed(is_ours=True, about_model=about))
+
+        with self._changing:
+            self._cancel_loading()
+            self.training = Job(work, long=True)
+
+    def go_back(self) -> None:
+        """Forget inputs that did not pass, in favour of those that the other pages still show."""
+        with self._changing:
+            self._cancel_loading()
+            self.intake = self.workspace.intake if self.workspace else None
+            self.inputs, self.loading, self.training = (
+                self.intake.inputs if self.intake else Inputs(),
+                None,
+                None,
+            )
 
     def open_saved(self, name: str, explanation: "Explanation") -> None:
         with self._changing:
             self.cancel()
-            self.inputs, self.intake, self.loading, self.training = Inputs(), None, None, None
             self.workspace = Workspace(name, Run(explanation.settings, list(explanation.steps), explanation))
+            self.go_back()
 
     def cancel(self) -> None:
         self._cancel_loading()
@@ -160,6 +209,15 @@ class Visit:
     @property
     def is_loading(self) -> bool:
         return self.loading is not None and not self.loading.is_done
+
+    @property
+    def is_presenting(self) -> bool:
+        return self.wants_to_present and self.workspace is not None and self.workspace.explanation is not None
+
+    @property
+    def current_intake(self) -> "Intake | None":
+        """None while newer inputs are being taken in."""
+        return self.intake if self.intake and self.intake.inputs == self.inputs else None
 
     def _adopt(self, intake: "Intake") -> None:
         self.intake = intake

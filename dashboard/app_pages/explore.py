@@ -1,5 +1,75 @@
-from dashboard.components.tree_view import tree_view
-from dashboard.sections.waiting import need_explanation, need_workspace
+"""Click a node to read its rule, or follow one row."""
 
-workspace = need_workspace("Watch a tree learn to imitate a model")
-tree_view(need_explanation(workspace).tree, key="tree")
+import streamlit as st
+
+from dashboard.components.tree_view import tree_view
+from dashboard.escaping import markdown_text
+from dashboard.sections.figures import node_notes
+from dashboard.sections.node_details import node_details, node_distributions
+from dashboard.sections.progress import worked_out
+from dashboard.sections.tables import rows_table, rules_table
+from dashboard.sections.waiting import need_explanation, need_workspace, show_needs_model
+from dashboard.sections.what_if import followed_row, what_if
+from dashboard.sections.widgets import kept
+from trepan_core.evaluation.cases import Cases
+from trepan_core.tree.rules import rule_of
+
+NODE, WHAT_IF = "This node", "What if"
+TREE, RULES, ROWS = "Tree", "All rules", "Rows at this node"
+
+workspace = need_workspace("Read each rule aloud, and ask what if")
+explanation, study = need_explanation(workspace), workspace.study
+tree = explanation.tree
+cases = None
+if study:
+    trial = study.trial
+    cases = worked_out(workspace, "cases", lambda _: Cases.of(trial, tree), "Sorting the rows")
+node = tree[workspace.selected or ""]
+here = cases.at(node.path) if cases else None
+
+
+def select(path: str | None) -> None:
+    workspace.selected = path
+    workspace.choices.update(explore_view=TREE, explore_panel=NODE)
+
+
+def show_what_if() -> None:
+    workspace.choices.update(explore_view=TREE, explore_panel=WHAT_IF)
+
+
+tree_tab, rules_tab, rows_tab = st.tabs([TREE, RULES, ROWS], **kept(workspace.choices, "explore_view", TREE))
+if tree_tab.open:
+    with tree_tab.container(horizontal=True, wrap=False, gap="medium"):
+        stage, panel = st.container(), st.container(width=390)
+    node_tab, what_if_tab = panel.tabs([NODE, WHAT_IF], **kept(workspace.choices, "explore_panel", NODE))
+    with stage:
+        tree_view(
+            tree,
+            key=f"explore_{workspace.run.id}",
+            selected=None if what_if_tab.open else workspace.selected,
+            row=followed_row(workspace, tree, cases) if what_if_tab.open else None,
+            notes=node_notes(explanation),
+            height=440,
+            fill_but=135,
+            on_select=select,
+        )
+    if node_tab.open:
+        with node_tab:
+            node_details(explanation, node)
+            if here:
+                node_distributions(here, node)
+    else:
+        with what_if_tab:
+            what_if(workspace, tree, cases)
+
+if rules_tab.open:
+    with rules_tab:
+        rules_table(explanation, select)
+
+if rows_tab.open:
+    with rows_tab:
+        if study is None:
+            show_needs_model("Showing rows")
+        elif here is not None:
+            st.caption(f"Real rows that meet this rule: {markdown_text(rule_of(tree, node))}.")
+            rows_table(workspace, here, then=show_what_if)

@@ -1,5 +1,70 @@
-from dashboard.components.tree_view import tree_view
-from dashboard.sections.waiting import need_explanation, need_workspace
+"""Set the tree's size, and watch it grow."""
 
-workspace = need_workspace("Watch a tree learn to imitate a model")
-tree_view(need_explanation(workspace).tree, key="tree")
+import streamlit as st
+
+from dashboard.components.tree_view import growth_view
+from dashboard.escaping import markdown_text
+from dashboard.sections.comparisons import pinned_runs, size_chart, sweep_section
+from dashboard.sections.figures import node_notes
+from dashboard.sections.messages import show_warning
+from dashboard.sections.presentation import present_button
+from dashboard.sections.run_status import once_grown, pin_button, while_growing
+from dashboard.sections.settings_panel import settings_panel
+from dashboard.sections.waiting import need_workspace
+from dashboard.sections.widgets import kept
+from dashboard.visits import current_visit
+
+visit = current_visit()
+workspace = need_workspace("Watch a tree learn to imitate a model, split by split")
+run = workspace.run
+if run.job:
+    run.job.wait(0.15)  # Time for the first steps, so that the old tree gives way to a tree and not a gap.
+# Read once, and in this order: the run goes on in another thread while the page is drawn.
+is_growing, explanation, steps = run.is_growing, run.explanation, list(run.steps)
+
+with st.container(horizontal=True, wrap=False, gap="medium"):
+    panel, stage = st.container(width=290), st.container()
+
+with panel:
+    st.subheader(markdown_text(workspace.title), anchor=False, wrap=False)
+    settings_panel(workspace)
+    animate = st.toggle("Play the growth step by step", **kept(visit.choices, "animate", True))
+    with st.container(border=True, gap="xsmall"):
+        if is_growing:
+            while_growing(run, len(steps))
+        else:
+            once_grown(workspace, explanation)
+    with st.container(horizontal=True, gap="xsmall"):
+        pin_button(workspace)
+        present_button(visit)
+    st.markdown("[Compare with CART, pins and a sweep ↓](#compare)")
+    for warning in explanation.provenance.warnings if explanation else ():
+        show_warning(warning)
+
+with stage:
+    if steps:
+        growth_view(
+            steps,
+            run_id=run.id,
+            key="growth",
+            running=is_growing,
+            animate=animate,
+            notes=node_notes(explanation) if explanation else None,
+            height=480,
+            fill_but=76,
+        )
+    elif is_growing:
+        st.skeleton(height=680)
+
+st.subheader("Compare", anchor="compare")
+titles = ["Fidelity against size", "Pinned runs", "Sweep both settings"]
+size, pins, sweep = st.tabs(titles, **kept(workspace.choices, "comparison", titles[0]))
+if size.open and explanation:
+    with size:
+        size_chart(workspace, explanation)
+if pins.open:
+    with pins:
+        pinned_runs(workspace)
+if sweep.open:
+    with sweep:
+        sweep_section(workspace)

@@ -1,5 +1,84 @@
-from dashboard.components.tree_view import tree_view
-from dashboard.sections.waiting import need_explanation, need_workspace
+"""TREPAN on two columns, step by step."""
 
-workspace = need_workspace("Watch a tree learn to imitate a model")
-tree_view(need_explanation(workspace).tree, key="tree")
+import streamlit as st
+
+from dashboard.charts.lesson_map import lesson_map
+from dashboard.components.tree_view import growth_view
+from dashboard.jobs import Job
+from dashboard.sections.chart import show_chart
+from dashboard.sections.progress import outcome
+from dashboard.sections.settings_panel import LABELS
+from dashboard.sections.widgets import kept
+from dashboard.visits import current_visit
+from trepan_core.evaluation.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
+from trepan_core.settings import Settings
+
+STAGES = {
+    "1. Pick a leaf": "The one that holds the most of the tree's mistakes comes next. So the first few nodes "
+    "matter most, and growth can stop at any size: that is MAX\\_NODES.",
+    "2. Ask the model": f"There are only {N_REAL} real rows, and a deep leaf holds few. TREPAN makes up rows "
+    "inside the leaf and asks the model about them, until it has MIN\\_EXAMPLES\\_PER\\_NODE.",
+    "3. Find a test": "It takes the best single condition, and adds more while they help. A test such as "
+    "“at least 2 of these 3” says in one node what would otherwise take five.",
+    "4. Split or stop": "If the model gives one answer nearly everywhere in the leaf, it stays a leaf. "
+    "Otherwise it splits in two, and we pick again.",
+}
+
+
+# No visitor's data is in a lesson, so a class can share them.
+@st.cache_resource(max_entries=64, show_spinner=False, validate=lambda job: job.problem is None)
+def lesson_job(model: str, max_nodes: int, min_examples: int, max_conditions: int) -> Job[Lesson]:
+    return Job(lambda _: lesson(model, Settings(max_nodes, min_examples, max_conditions)))
+
+
+choices = current_visit().choices
+model_box, nodes_box, examples_box, conditions_box = st.columns(4, gap="medium")
+with model_box.container(gap="xxsmall"):
+    model = st.segmented_control(
+        "The model", MODELS, required=True, width="stretch", **kept(choices, "lesson_model", "Island")
+    )
+    st.caption("It says whether a plant thrives. TREPAN cannot see its boundary; it can only ask.")
+with nodes_box.container(gap=None):
+    max_nodes = st.slider(LABELS["max_nodes"], 1, 41, step=2, **kept(choices, "lesson_nodes", 11))
+    st.caption("More nodes hug the curve more closely, and take longer to read.")
+with examples_box.container(gap=None):
+    examples = st.select_slider(
+        LABELS["min_examples_per_node"],
+        (0, 30, 100, 200, 500, 1_000),
+        **kept(choices, "lesson_examples", 200),
+    )
+    st.caption("At 0, deep splits rest on a handful of real rows. Queries fill the gaps.")
+with conditions_box.container(gap=None):
+    conditions = st.slider(
+        f"{LABELS['max_conditions']} :gray[· m of n]", 1, 5, **kept(choices, "lesson_conditions", 3)
+    )
+    st.caption("One cuts straight across. “At least 2 of these 3” can cut a staircase.")
+
+recipe = model, max_nodes, examples, conditions
+result = outcome(lesson_job(*recipe), "Growing")
+
+
+@st.fragment
+def map_and_tree(result: Lesson) -> None:
+    map_box, tree_box = st.columns([5, 6], gap="medium")
+    with tree_box:
+        steps = result.explanation.steps
+        shown = growth_view(
+            steps, run_id=str(recipe), key="lesson", report_steps=True, height=480, fill_but=190
+        )
+    with map_box.container(gap="xxsmall", height="stretch"):
+        fidelity = result.explanation.held_out.by_step[shown.step]
+        st.markdown(
+            f"**The tree agrees with the model on {fidelity.value:.1%}** of {N_HELD_OUT:,} new rows, "
+            f"after {steps[shown.step].n_queries - N_REAL:,} queries."
+        )
+        figure = lesson_map(result, shown.step, shown.selected)
+        show_chart(figure, "The tree's regions and the model's boundary", "map", height="stretch")
+
+
+if result:
+    map_and_tree(result)
+
+st.subheader("How TREPAN works", anchor=False)
+for box, (title, text) in zip(st.columns(len(STAGES)), STAGES.items(), strict=True):
+    box.card(title).markdown(text)

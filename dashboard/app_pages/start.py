@@ -1,3 +1,35 @@
-from dashboard.sections.demo_cards import demo_cards
+"""Pick a demo, or bring a table and a model."""
 
-demo_cards(then="app_pages/grow.py")
+import streamlit as st
+
+from dashboard.sections.check_card import check_card
+from dashboard.sections.demo_cards import demo_cards
+from dashboard.sections.model_card import model_card
+from dashboard.sections.saved_tree import saved_tree
+from dashboard.sections.table_card import columns_and_rows, table_card
+from dashboard.visits import current_visit
+
+visit = current_visit()
+if visit.loading:
+    visit.loading.wait(0.3)  # Most changes take less, and then the page need not flicker.
+intake = visit.current_intake
+
+st.header("See what your model does, in rules that you can read aloud", anchor=False)
+st.markdown(
+    "TREPAN asks any classifier thousands of questions, and grows a small tree that gives the same answers. "
+    "Try it on a trained network:"
+)
+demo_cards(then="grow")
+
+st.subheader("Bring your own", anchor=False)
+table, model, check = st.columns(3)
+with table.card("Table", icon=":material/counter_1:"):
+    table_card(visit, intake)
+with model.card("Model", icon=":material/counter_2:"):
+    model_card(visit, intake)
+with check.card("Check", icon=":material/counter_3:"):
+    check_card(visit, intake)
+saved_tree(visit)
+
+if intake and intake.rows is not None:
+    columns_and_rows(visit, intake)

@@ -1,5 +1,66 @@
-from dashboard.components.tree_view import tree_view
-from dashboard.sections.waiting import need_explanation, need_workspace
+"""How far the tree can be trusted, and the tree to take away."""
 
-workspace = need_workspace("Watch a tree learn to imitate a model")
-tree_view(need_explanation(workspace).tree, key="tree")
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.downloads import downloads
+from dashboard.sections.messages import show_warning
+from dashboard.sections.scorecard import fidelity_charts, key_figures
+from dashboard.sections.stability import stability_section
+from dashboard.sections.tables import rows_table, rules_table
+from dashboard.sections.waiting import need_explanation, need_workspace, show_needs_model
+from dashboard.sections.widgets import go_to, kept
+from trepan_core.evaluation.cases import Cases
+
+workspace = need_workspace("Find out how far a tree can be trusted")
+explanation, study = need_explanation(workspace), workspace.study
+
+
+def explore(panel: str) -> None:
+    workspace.choices.update(explore_view="Tree", explore_panel=panel)
+    go_to("explore")
+
+
+def explore_rule(path: str) -> None:
+    workspace.selected = path
+    explore("This node")
+
+
+st.subheader(f":gray[{markdown_text(workspace.title)}:] {markdown_text(explanation.headline)}", anchor=False)
+for warning in explanation.provenance.warnings:
+    show_warning(warning)
+
+titles = ["Fidelity", "Rule by rule", "Where they differ", "Stability", "Download"]
+fidelity, rules, differences, stability, download = st.tabs(
+    titles, **kept(workspace.choices, "trust_view", titles[0])
+)
+
+if fidelity.open:
+    with fidelity:
+        key_figures(explanation, model_is_ours=bool(workspace.intake and workspace.intake.inputs.is_ours))
+        fidelity_charts(explanation)
+
+if rules.open:
+    with rules:
+        st.caption("How often the model agrees with a rule is not the probability of the outcome.")
+        rules_table(explanation, explore_rule)
+
+if differences.open:
+    with differences:
+        if study is None:
+            show_needs_model("Showing rows")
+        elif cases := Cases.held_out(study.trial, explanation.tree).differing():
+            st.caption(
+                f"They differ on {len(cases):,} of {explanation.held_out.fidelity.count:,} held-out rows."
+            )
+            rows_table(workspace, cases, then=lambda: explore("What if"))
+        else:
+            st.success("Tree and model agree on every held-out row.", icon=":material/check_circle:")
+
+if stability.open:
+    with stability:
+        stability_section(workspace, explanation)
+
+if download.open:
+    with download:
+        downloads(workspace, explanation)

@@ -1,12 +1,13 @@
 """Shows a job while it runs, and reruns the page when there is news."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from dashboard.jobs import Job
 from dashboard.sections.messages import show_problem
+from dashboard.state import Workspace
 from dashboard.warm_up import compiled
 
 T = TypeVar("T")
@@ -21,6 +22,16 @@ def outcome(job: Job[T], doing: str) -> T | None:
     if job.problem:
         show_problem(job.problem)
     return job.result
+
+
+def worked_out(
+    workspace: Workspace, key: Hashable, work: Callable[[Job[T]], T], doing: str, *, long: bool = False
+) -> T | None:
+    """The outcome of work on the current tree, which is done once, or again on request if it failed."""
+    job = workspace.job(key, work, long=long)
+    if (result := outcome(job, doing)) is None and job.is_done and job.result is None:
+        st.button("Try again", f"again_{key}", on_click=workspace.forget, args=(key,))
+    return result
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from dashboard.escaping import markdown_text
+from dashboard.sections.check_card import check_card
 from dashboard.sections.demo_cards import demo_cards
 from dashboard.sections.messages import show_problem
 from dashboard.sections.progress import watch
@@ -24,9 +25,8 @@ def need_workspace(promise: str) -> Workspace:
     if visit.workspace is None:
         st.subheader(promise, anchor=False)
         if visit.inputs.title:
-            st.info(
-                f"{markdown_text(visit.inputs.title)}: not ready yet. The Start page says what is needed."
-            )
+            with st.card(markdown_text(visit.inputs.title), height="content"):
+                check_card(visit, visit.current_intake)
         st.page_link(
             "app_pages/start.py",
             label="Bring your own table and model, or pick a demo:",
@@ -53,7 +53,14 @@ def show_no_tree(workspace: Workspace) -> None:
     if job and job.problem:
         show_problem(job.problem)
     else:
-        st.info("Growth was stopped before it began.", icon=":material/stop_circle:")
-    st.button(
-        "Grow again", icon=":material/refresh:", on_click=workspace.grow, args=(workspace.run.settings,)
+        st.markdown(":orange[:material/stop_circle:] Growth was stopped early.")
+    if workspace.study:
+        st.button(
+            "Grow again", icon=":material/refresh:", on_click=workspace.grow, args=(workspace.run.settings,)
+        )
+
+
+def show_needs_model(what: str) -> None:
+    st.info(
+        f"{what} needs the table and the model, and a saved tree holds neither. Give them on the Start page."
     )

@@ -1,18 +1,40 @@
 """Widgets that show a value of the visit's, so that neither a refresh nor another page loses it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import streamlit as st
 
+from dashboard.escaping import markdown_text
+from trepan_core.errors import TrepanError
+
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords for a widget that shows `value` and hands a new one to `on_change`."""
+
+    def changed() -> None:
+        try:
+            on_change(st.session_state[key])
+        except TrepanError as error:  # The widget goes back to `value`.
+            st.toast(markdown_text(error), icon=":material/error:", duration="long")
+
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": changed}
 
 
-def kept(choices: dict[str, Any], key: str, default: Any) -> dict[str, Any]:
-    """The same for a value kept in `choices`: `st.toggle("Animate", **kept(visit.choices, "animate", True))`."""
-    return showing(key, choices.get(key, default), lambda value: choices.update({key: value}))
+def kept(
+    choices: dict[str, Any], key: str, default: Any, among: Container[Any] | None = None
+) -> dict[str, Any]:
+    """The same for a value kept in `choices`: `st.toggle("Play", **kept(visit.choices, "animate", True))`.
+
+    Give `among` if the widget's options can change.
+    """
+    value = choices.get(key, default)
+    return showing(
+        key, value if among is None or value in among else default, lambda new: choices.update({key: new})
+    )
+
+
+def go_to(page: str) -> None:
+    st.switch_page(f"app_pages/{page}.py", query_params=st.query_params.to_dict())

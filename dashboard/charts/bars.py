@@ -1,0 +1,87 @@
+"""Bars: a column's values at a node, and one figure a name."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks, shortened
+from dashboard.escaping import plotly_text
+from trepan_core.evaluation.distribution import Distribution
+from trepan_core.export import class_colours
+from trepan_core.tree import Condition, Op
+from trepan_core.tree.words import value_words
+
+
+def ranking(names: Sequence[str], values: Sequence[float], texts: Sequence[str]) -> go.Figure:
+    bars = go.Bar(
+        x=values,
+        orientation="h",
+        marker_color=ACCENT,
+        text=texts,
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[*map(plotly_text, names)],
+        hoverinfo="text",
+    )
+    xaxis = {"visible": False, "range": [0, 1.25 * max(*values, 1e-9)]}
+    return framed(
+        go.Figure(bars), 20 + 28 * len(names), xaxis=xaxis, yaxis=named_ticks(names, downwards=True)
+    )
+
+
+def spread(values: Distribution, condition: Condition, classes: Sequence[object]) -> go.Figure:
+    """Rows stacked by the model's answer. The part of the axis that meets the condition is shaded."""
+    if values.edges is None:
+        edges = np.arange(len(values.categories) + 1) - 0.5
+        met = [
+            (edges[at], edges[at + 1])
+            for at, category in enumerate(values.categories)
+            if condition.holds(category)
+        ]
+        room = max(5, 56 // max(len(values.categories), 1))
+        xaxis = named_ticks([shortened(value_words(one), room) for one in values.categories]) | {
+            "tickangle": 0
+        }
+    else:
+        edges, xaxis = values.edges, {"range": values.edges[[0, -1]]}
+        cut = edges[np.searchsorted(edges[:-1], condition.threshold)]
+        sides = {
+            Op.AT_MOST: [(edges[0], cut)],
+            Op.ABOVE: [(cut, edges[-1])],
+            Op.KNOWN: [(edges[0], edges[-1])],
+        }
+        met = sides.get(condition.op, [])
+        if values.column.decimals == 0 and edges[-1] - edges[0] < 8:
+            xaxis["dtick"] = 1
+    bars = [
+        go.Bar(
+            x=(edges[:-1] + edges[1:]) / 2,
+            y=counts,
+            name=plotly_text(name),
+            marker_color=colour,
+            hoverinfo="y+name",
+        )
+        for name, colour, counts in zip(classes, class_colours(len(classes)), values.counts, strict=True)
+        if counts.any()
+    ]
+    band = {
+        "type": "rect",
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": NEUTRAL,
+        "opacity": 0.2,
+        "layer": "below",
+    }
+    return framed(
+        go.Figure(bars),
+        92,
+        barmode="stack",
+        bargap=0.08 if values.edges is not None else 0.35,
+        showlegend=False,
+        shapes=[band | {"x0": start, "x1": end, "line_width": 0} for start, end in met],
+        xaxis=xaxis,
+        yaxis_visible=False,
+        margin_t=0,
+    )

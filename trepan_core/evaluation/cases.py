@@ -1,0 +1,110 @@
+"""Real rows with the model's answer and the tree's: those at a node, those where the two differ."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.evaluation.trial import Trial
+from trepan_core.models.oracle import Oracle
+from trepan_core.tables.schema import Category, Rows, as_category, as_frame
+from trepan_core.tree import Tree
+
+MOST_CASES = 4_000
+"""Of each kind, grown from and held out. A picture of more would look the same."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    tree: Tree
+    rows: pd.DataFrame
+    """With the index that they had in their table."""
+    model_labels: np.ndarray
+    """Positions in `Tree.classes`."""
+    leaves: np.ndarray
+    """Positions in `Tree.nodes`."""
+    is_held_out: np.ndarray
+    truth: np.ndarray | None = None
+
+    @classmethod
+    def held_out(cls, trial: Trial, tree: Tree) -> Self:
+        rows = as_frame(trial.held_out_rows)
+        truth = None if trial.truth is None else trial.truth.to_numpy(object)
+        return cls(tree, rows, trial.answers.labels, tree.apply(rows), np.ones(len(rows), bool), truth)
+
+    @classmethod
+    def of(cls, trial: Trial, tree: Tree) -> Self:
+        """Rows of both kinds, in their table's order, and a sample if there are many. It asks the model."""
+        growing, held_out = _some(trial.growth_rows), _some(trial.held_out_rows)
+        rows = pd.concat([growing, held_out])
+        order = np.argsort(rows.index, kind="stable")
+        rows = rows.iloc[order]
+        return cls(tree, rows, Oracle(trial.model).ask(rows).labels, tree.apply(rows), order >= len(growing))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def tree_labels(self) -> np.ndarray:
+        return np.array([node.label for node in self.tree.nodes])[self.leaves]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Counting from 1 below the header, as a reader of the file would."""
+        numbers = self.rows.index + 1 if self.rows.index.dtype.kind in "iu" else self.rows.index
+        return [
+            f"Row {number}{', held out' * held}"
+            for number, held in zip(numbers, self.is_held_out.tolist(), strict=True)
+        ]
+
+    def at(self, path: str) -> Self:
+        """Those that reach a node."""
+        return self._where(np.array([node.path.startswith(path) for node in self.tree.nodes])[self.leaves])
+
+    def differing(self) -> Self:
+        return self._where(self.tree_labels != self.model_labels)
+
+    def row(self, position: int) -> dict[str, Category | None]:
+        """In plain values, with None for a missing one."""
+        row = self.tree.schema.select(self.rows.iloc[[position]], self.tree.schema.names)
+        cells = (
+            (column.name, (column.encode if column.kind == "number" else np.array)(row[column.name])[0])
+            for column in self.tree.schema.columns
+        )
+        return {name: None if pd.isna(cell) else as_category(cell) for name, cell in cells}
+
+    def _where(self, keep: np.ndarray) -> Self:
+        return replace(
+            self,
+            rows=self.rows[keep],
+            model_labels=self.model_labels[keep],
+            leaves=self.leaves[keep],
+            is_held_out=self.is_held_out[keep],
+            truth=None if self.truth is None else self.truth[keep],
+        )
+
+
+def _some(rows: Rows) -> pd.DataFrame:
+    drawn = np.random.default_rng(0).choice(len(rows), min(len(rows), MOST_CASES), replace=False)
+    return as_frame(rows).iloc[drawn]
+
+
+def model_answer(trial: Trial, row: Mapping[str, Any]) -> tuple[Category, float | None]:
+    """The model's class for a row of plain values, and its probability if it gives any."""
+    frame = pd.DataFrame([{name: np.nan if cell is None else cell for name, cell in row.items()}])
+    # A model can be particular about types, so use the table's wherever no value changes by it.
+    for name, dtype in zip(row, as_frame(trial.growth_rows).dtypes, strict=True):
+        with suppress(TypeError, ValueError):
+            typed = frame[name].astype(dtype)
+            if dtype.kind == "f" or (typed.isna().item() if row[name] is None else typed.item() == row[name]):
+                frame[name] = typed
+    oracle = Oracle(trial.model)
+    answers = oracle.ask(frame)
+    [label] = answers.labels
+    return oracle.classes[label], None if answers.probabilities is None else float(
+        answers.probabilities[0, label]
+    )

@@ -1,0 +1,56 @@
+"""How one column's values are spread among some rows, class by class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trepan_core.evaluation.cases import Cases
+from trepan_core.tables.schema import Category, Column
+
+MOST_BINS = 24
+MOST_CATEGORIES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    column: Column
+    counts: np.ndarray
+    """A row for each class that the model gives, and a column for each bin or category."""
+    edges: np.ndarray | None
+    """Of a number's bins. No bin holds values from both sides of `cut`."""
+    categories: tuple[Category, ...]
+    """The commonest, if there are many."""
+    n_left_out: int
+    """Rows whose value is missing, or of a rarer category."""
+
+
+def distribution(cases: Cases, name: str, cut: float | None = None) -> Distribution:
+    column = cases.tree.schema[name]
+    values = cases.tree.schema.encode(cases.rows, [name])[:, 0]
+    edges = None
+    categories: tuple[Category, ...] = ()
+    if column.kind == "number":
+        edges = _edges(values[np.isfinite(values)], column, cut)
+        n_bins, bins = len(edges) - 1, np.where(np.isfinite(values), np.searchsorted(edges, values) - 1, -1)
+    else:
+        sizes = np.bincount(values[values >= 0].astype(int), minlength=len(column.categories))
+        codes = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES])
+        categories = tuple(column.categories[code] for code in codes)
+        n_bins, bins = len(codes), np.where(np.isin(values, codes), np.searchsorted(codes, values), -1)
+    counts = np.zeros((len(cases.tree.classes), n_bins), int)
+    shown = (bins >= 0) & (cases.model_labels < len(counts))
+    np.add.at(counts, (cases.model_labels[shown], bins[shown]), 1)
+    return Distribution(column, counts, edges, categories, int(np.count_nonzero(~shown)))
+
+
+def _edges(values: np.ndarray, column: Column, cut: float | None) -> np.ndarray:
+    anchor = column.low if cut is None else cut
+    low, high = values.min(initial=anchor), values.max(initial=anchor)
+    width = (high - low) / MOST_BINS or 1.0
+    if column.decimals is not None:
+        # Whole steps, with edges between two values, or some bins would span more values than others.
+        step = 10.0**-column.decimals
+        width = np.ceil(round(width / step, 6)) * step
+        anchor = (np.floor(round(anchor / step, 6)) + 0.5) * step
+    first, last = np.ceil((low - anchor) / width - 1 - 1e-9), np.ceil((high - anchor) / width + 1e-9)
+    return anchor + width * np.arange(first, last + 1)
