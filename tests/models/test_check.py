@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from lightgbm import LGBMClassifier
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -12,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from tests.models.samples import pipeline_for
+from tests.models.samples import DATA, pipeline_for
 from trepan_core import read_table
 from trepan_core.errors import TableError
 from trepan_core.model_options import FixableError
@@ -167,6 +168,20 @@ class TestScaling:
         rare = rows.c0 + random.normal(size=3000) * 3 > 3
         check = check_model(rows.assign(rare=rare), LogisticRegression().fit(rows, rare), "rare")
         assert check.passed
+
+    def test_a_timid_raw_model_is_left_alone_though_a_shift_would_embolden_it(self):
+        rows = pd.read_csv(DATA / "credit.csv")
+        numbers = rows.select_dtypes("number")
+        model = LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1).fit(numbers, rows.Status)
+        assert check_model(rows, model, "Status").passed
+
+    def test_a_balanced_model_of_a_rare_class_is_stopped_though_raw_inputs_look_accurate(self):
+        random = np.random.default_rng(0)
+        inputs = random.normal(size=(2000, 3))
+        rare = inputs[:, 0] + random.normal(size=2000) > 2.5
+        model = LogisticRegression(class_weight="balanced").fit(inputs, rare)
+        rows = pd.DataFrame(10 * inputs - 100).add_prefix("c").assign(rare=rare)
+        assert fixes(check_model(rows, model, "rare"))[0] == {"inputs": "standardised"}
 
     def test_a_network_that_no_scaling_helps_is_a_question(self, birds):
         torch.manual_seed(0)

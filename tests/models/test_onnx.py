@@ -4,9 +4,13 @@ import pytest
 import torch
 from onnx import TensorProto, helper
 from skl2onnx import to_onnx
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.svm import SVC
 
 from tests.models.samples import (
@@ -113,6 +117,18 @@ def test_missing_text_is_the_category_that_the_converter_made_of_it(penguins):
     pipeline = pipeline_for(rows, LogisticRegression()).fit(rows, penguins.species)
     model = opened(to_onnx(pipeline, rows.astype({"bill_depth_mm": np.float32})).SerializeToString())
     assert_answers_as(model, pipeline, rows)
+
+
+@pytest.mark.parametrize("encoder", [OneHotEncoder(drop="first"), OrdinalEncoder()])
+def test_categories_are_found_behind_an_imputer(penguins, encoder):
+    rows = penguins[["island", "sex"]]
+    filled = rows.fillna("").astype(object)
+    imputer = SimpleImputer(strategy="most_frequent", missing_values="")
+    columns = make_column_transformer((make_pipeline(imputer, encoder), ["sex", "island"]))
+    pipeline = make_pipeline(columns, LogisticRegression()).fit(filled, penguins.species)
+    model = opened(to_onnx(pipeline, filled).SerializeToString())
+    shouted = rows.assign(sex=rows.sex.str.upper())
+    np.testing.assert_allclose(model.predict_proba(shouted), pipeline.predict_proba(filled), atol=1e-5)
 
 
 def test_an_svm_answers_with_its_own_labels_and_no_invented_probabilities(points):

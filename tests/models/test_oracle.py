@@ -158,6 +158,13 @@ def test_a_booster_gets_the_category_codes_of_training(penguins, booster):
     np.testing.assert_allclose(ours, booster.predict_proba(typed)[some], atol=1e-6)
 
 
+def test_lightgbm_with_ordered_categories_gets_the_tables_own_dtypes(heart):
+    slopes = pd.CategoricalDtype(["up", "flat", "down"], ordered=True)
+    rows = heart[["st_slope", "sex", "age"]].astype({"st_slope": slopes, "sex": "category"})
+    model = LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1).fit(rows, heart.diagnosis)
+    assert_answers_as(as_model(model), model, rows)
+
+
 def test_a_torch_module_answers_in_eval_mode_and_is_left_as_it_was(points):
     network = nn.Sequential(nn.Linear(4, 8), nn.BatchNorm1d(8), nn.Dropout(), nn.Linear(8, 3))
     network[3].eval()

@@ -83,6 +83,12 @@ def test_the_activation_is_asked_for_and_then_used(points):
     assert_answers_as_network(load_model(upload(content), **raised.value.fixes[1].options), network, points)
 
 
+def test_layers_that_could_hide_a_skip_connection_are_noted():
+    network = named(fc1=nn.Linear(4, 8), fc2=nn.Linear(8, 8), fc3=nn.Linear(8, 3))
+    [note] = opened(SAVERS["state_dict"](network), activation="relu").signature.notes
+    assert "no skip connections" in note
+
+
 def test_a_single_layer_needs_no_activation(points):
     network = nn.Linear(4, 3)
     assert_answers_as_network(opened(SAVERS["state_dict"](network)), network, points)

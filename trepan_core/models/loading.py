@@ -1,5 +1,6 @@
 """Reading model files, from paths or uploads."""
 
+import io
 import os
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
@@ -44,7 +45,7 @@ def _read(source: Source) -> tuple[str, bytes]:
         if isinstance(source, str | os.PathLike):
             with Path(source).expanduser().open("rb") as file:
                 return _read(file)
-        if not hasattr(source, "read"):
+        if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
             raise ModelError(
                 f"load_model takes paths or open binary files, not a {type(source).__name__}. "
                 "A model that is already in Python needs no loading: pass it as it is."

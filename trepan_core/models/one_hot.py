@@ -43,8 +43,8 @@ def levels_of(cells: pd.Series) -> list[Category]:
 
 
 def with_codes_marked(rows: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFrame:
-    """Number columns that have the role of a category get that dtype, which is what `layouts` goes by."""
-    codes = [name for name in rows if roles[name] == "category" and rows[name].dtype.kind in "iuf"]
+    """`layouts` goes by dtype, so numbers that are codes need that of a category. Text gains speed."""
+    codes = [name for name in rows if roles[name] == "category" and rows[name].dtype.kind != "b"]
     return rows.astype(dict.fromkeys(codes, "category"))
 
 

@@ -69,6 +69,16 @@ class Reading:
         errors = errors[self.truth.codes >= 0]
         return float((errors**2).sum(axis=1).mean() + np.abs(errors.mean(axis=0)).sum())
 
+    @property
+    def beats_the_base_rates(self) -> bool:
+        """Whether its probabilities do better than giving every row the classes' shares."""
+        assert self.truth
+        codes = self.truth.codes[self.truth.codes >= 0]
+        return (
+            self.answers.probabilities is not None
+            and self.loss < 1 - ((np.bincount(codes) / len(codes)) ** 2).sum()
+        )
+
 
 def read(model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None) -> list[Reading]:
     """A reading for each layout that the options leave open: the best first, or else the commonest."""

@@ -52,16 +52,22 @@ def _by_label(current: Reading, others: Sequence[Reading], is_open: bool) -> Ite
             f"{comparison} It was most likely trained on columns {WORDS[best.inputs]}{hedge}.",
             _fixes(*close, current),
         )
-    elif is_open and (
-        fits_better
-        or any(truth.merit(rival.at_best) > truth.merit(current.at_best) for rival in rivals)
-        or (is_network and not truth.beats_chance(current.at_best))
-    ):
+    elif is_open and (fits_better or _is_doubtful(current, rivals, is_network)):
         yield Finding(
             "stop" if is_network or truth.clearly_prefers(best.at_best, current.at_best) else "warning",
             f"{comparison} That does not settle how it was trained, so say which.",
-            _fixes(best, current, *others),
+            _fixes(current if current.beats_the_base_rates and not fits_better else best, current, *others),
         )
+
+
+def _is_doubtful(current: Reading, rivals: Sequence[Reading], is_network: bool) -> bool:
+    truth = current.truth
+    assert truth
+    is_outdone = any(truth.merit(rival.at_best) > truth.merit(current.at_best) for rival in rivals)
+    if is_network:
+        return is_outdone or not truth.beats_chance(current.at_best)
+    # A timid model of a rare class gains from any shift towards it, though its probabilities are right.
+    return is_outdone and not current.beats_the_base_rates
 
 
 def _without_label(current: Reading, others: Sequence[Reading]) -> Iterator[Finding]:

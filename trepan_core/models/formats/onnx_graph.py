@@ -10,8 +10,8 @@ from trepan_core.errors import ModelError
 from trepan_core.models.formats import File
 from trepan_core.models.formats.onnx_proto import AttributeProto, TensorProto, values_of
 
-# These move cells about without changing them.
-REARRANGING = {"Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
+# These move cells about or fill in missing ones.
+KEEP_CATEGORIES = {"Cast", "Flatten", "Identity", "Imputer", "Reshape", "Squeeze", "Unsqueeze", "Where"}
 
 
 def embed_weights(model: Any, file: File) -> None:
@@ -84,10 +84,12 @@ def categories(graph: Any) -> dict[str, list[Any]]:
     columns = {value.name: [value.name] for value in graph.input}
     found: dict[str, list[Any]] = defaultdict(list)
     for node in graph.node:
-        if not node.input or node.input[0] not in columns:
+        # skl2onnx imputes text with Where(is_empty, filling, cells).
+        cells = node.input[2] if node.op_type == "Where" else next(iter(node.input), None)
+        if cells not in columns:
             continue
-        source = columns[node.input[0]]
-        if node.op_type in REARRANGING or node.op_type == "Imputer" or _imputes_text(node):
+        source = columns[cells]
+        if node.op_type in KEEP_CATEGORIES:
             columns[node.output[0]] = source
         elif node.op_type == "Concat" and all(name in columns for name in node.input):
             columns[node.output[0]] = [column for name in node.input for column in columns[name]]
@@ -97,11 +99,9 @@ def categories(graph: Any) -> dict[str, list[Any]]:
                 columns[node.output[0]] = [source[position] for position in positions]
         elif len(source) == 1 and node.op_type in ("OneHotEncoder", "LabelEncoder"):
             found[source[0]] += _listed(node, "cats_") or _listed(node, "keys_")
-    return {name: list(dict.fromkeys(known)) for name, known in found.items() if known}
-
-
-def _imputes_text(node: Any) -> bool:
-    return node.op_type == "LabelEncoder" and _listed(node, "keys_") == [""]
+    return {
+        name: list(dict.fromkeys(known)) for name, known in found.items() if any(one != "" for one in known)
+    }
 
 
 def scaling(graph: Any) -> Literal["inside", "possible", "likely"]:

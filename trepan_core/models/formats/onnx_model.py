@@ -13,7 +13,7 @@ from trepan_core.errors import ModelError
 from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File, onnx_graph
 from trepan_core.models.formats.onnx_proto import ModelProto, dtype_of
-from trepan_core.models.messages import listed, regression
+from trepan_core.models.messages import blaming_the_model, listed, regression
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
 
 REGRESSORS = {"LinearRegressor", "SVMRegressor", "TreeEnsembleRegressor"}
@@ -109,9 +109,11 @@ def _outputs(graph: Any) -> list[str]:
 def _session(model: Any) -> Any:
     settings = onnxruntime.SessionOptions()
     settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(
-        model.SerializeToString(), settings, providers=["CPUExecutionProvider"]
-    )
+    advice = "Export it again; with skl2onnx, give every number column the type float32."
+    with blaming_the_model("ONNX Runtime cannot run this model", advice):
+        return onnxruntime.InferenceSession(
+            model.SerializeToString(), settings, providers=["CPUExecutionProvider"]
+        )
 
 
 def _run(session: Any, ports: list[Port], outputs: list[str], columns: list[np.ndarray]) -> Output:

@@ -69,10 +69,11 @@ def rebuild(
             assumed += [norm.name] if block and not numbered_together else []
             block.insert(len(block) if after_activation else 0, norm.module)
         stack += [linear.module, *block]
-    notes = [
-        f"The batch norm {listed(assumed)} was put before its activation; the file does not say. {USE_ONNX}"
-    ]
-    return nn.Sequential(*stack), notes if assumed else []
+    doubts = [f"The batch norm {listed(assumed)} is taken to come before its activation."] if assumed else []
+    if any(linear.n_in == linear.n_out and not linear.name.isdigit() for linear in linears[1:-1]):
+        doubts.append("The layers are taken to form a plain stack, with no skip connections.")
+    notes = [" ".join([*doubts, "Weights alone do not say.", USE_ONNX])] if doubts else []
+    return nn.Sequential(*stack), notes
 
 
 def _layer(name: str, tensors: dict[str, torch.Tensor]) -> Layer:

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from trepan_core.errors import ModelError
 from trepan_core.models.messages import listed, regression
 from trepan_core.models.predictor import Output, Predictor, Signature
 
@@ -64,29 +64,20 @@ def lightgbm_predictor(booster: Any) -> Predictor:
     if objective not in LIGHTGBM_OUTPUTS:
         raise regression(f"its objective is {objective}")
     names = booster.feature_name()
-    categories = _lightgbm_categories(booster, names)
     is_unnamed = all(re.fullmatch(r"Column_\d+", name) for name in names)
-    n_classes = max(description["num_class"], 2)
-    return Predictor(
-        _signature(
-            None if is_unnamed else names, len(names), categories, n_classes, LIGHTGBM_OUTPUTS[objective]
-        ),
-        partial(_run_lightgbm, booster),
-    )
-
-
-def _lightgbm_categories(booster: Any, names: list[str]) -> dict[str, Sequence[Any]]:
-    if not (saved := booster.pandas_categorical):
-        return {}
-    # The lists are saved in column order but without names.
+    # The lists of categories are saved in column order, but without names.
+    saved = booster.pandas_categorical or []
     marked = booster.params.get("categorical_column") or booster.params.get("categorical_feature") or []
     columns = [name for position, name in enumerate(names) if position in marked or name in marked]
-    if len(columns) != len(saved):
-        raise ModelError(
-            "LightGBM did not record which columns its ordered categories belong to. "
-            "Train with categorical_feature set to every category column, or wrap the model in a function."
-        )
-    return dict(zip(columns, saved, strict=True))
+    categories = dict(zip(columns, saved, strict=True)) if len(columns) == len(saved) else {}
+    n_classes = max(description["num_class"], 2)
+    signature = _signature(
+        None if is_unnamed else names, len(names), categories, n_classes, LIGHTGBM_OUTPUTS[objective]
+    )
+    if saved and not categories:
+        # Ordered categories are saved but not marked. LightGBM then goes by the table's own dtypes, or fails.
+        signature = replace(signature, text_inputs=None, needs_category_dtype=False)
+    return Predictor(signature, partial(_run_lightgbm, booster))
 
 
 def _run_lightgbm(booster: Any, rows: Any) -> Output:

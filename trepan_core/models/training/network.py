@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch.nn import functional
 
 HIDDEN_WIDTHS = (64, 32)
@@ -19,8 +20,15 @@ def fit(
     inputs: np.ndarray, labels: np.ndarray, n_classes: int, progress: Callable[[float], object]
 ) -> Layers:
     """The rows must be shuffled. The first seventh is kept back, to choose the round to stop at."""
+    # Threads gain nothing on a network this small, and on a busy machine they spin, many times slower.
+    # torch.set_num_threads would reach other threads too. torch sets up each thread's count on first use.
+    torch.get_num_threads()
+    with threadpool_limits(1, "openmp"):
+        return _fit(torch.tensor(inputs), torch.tensor(labels), n_classes, progress)
+
+
+def _fit(x: torch.Tensor, y: torch.Tensor, n_classes: int, progress: Callable[[float], object]) -> Layers:
     random = torch.Generator().manual_seed(0)
-    x, y = torch.tensor(inputs), torch.tensor(labels)
     n_kept_back = min(len(x) // 7, 5_000)
     # Too few rows cannot choose a round, and are better spent on training.
     start, checked = (n_kept_back, slice(n_kept_back)) if n_kept_back >= 20 else (0, slice(None))
