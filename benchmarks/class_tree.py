@@ -1,13 +1,15 @@
 """The class tree's speed and memory, beside hierarchicalsoftmax and a flat log_softmax.
 
     pip install hierarchicalsoftmax
-    python -m benchmarks.class_tree [--threads N]
+    python -m benchmarks.class_tree [layers | frames] [--threads N]
 
 Forward is every class's probability. With backward is the gradient of the loss on random labels.
+Frames are timed in Chromium while a slider of the dashboard is dragged.
 """
 
 import argparse
 import os
+import shutil
 import sys
 from collections.abc import Callable
 from itertools import accumulate, product
@@ -17,13 +19,26 @@ from time import perf_counter
 import torch
 from hierarchicalsoftmax import HierarchicalSoftmaxLoss, SoftmaxNode
 from hierarchicalsoftmax.inference import leaf_probabilities
+from playwright.sync_api import Page, sync_playwright
 from torch import nn
 
+from tests.browser.serving import Visitor, serving
+from tests.conftest import QUIET_CHROMIUM
 from trepan_core.classtree import BinClassTree, ClassTreeHead
 
 BATCH = 1_024
 FEW_ROWS = 32
 SECONDS_EACH = 0.5
+
+# A message posted from an animation frame arrives once that frame is painted.
+WATCH_FRAMES = """slider => {
+  window.delays = [];
+  slider.addEventListener("pointermove", ({ timeStamp }) => requestAnimationFrame(() => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => delays.push(performance.now() - timeStamp);
+    port2.postMessage(null);
+  }));
+}"""
 
 Job = Callable[[], object]
 
@@ -104,13 +119,52 @@ def layers() -> None:
     print(f"\n* Scaled up from {FEW_ROWS} rows: the peer's loss takes one row and one branch at a time.\n")
 
 
+def drag_delays(page: Page) -> list[float]:
+    """Milliseconds from each move of the mouse to its painted frame. The root changes every class."""
+    slider = page.locator('[data-branch="0"] input')
+    slider.hover()
+    slider.evaluate(WATCH_FRAMES)
+    box = slider.bounding_box()
+    page.mouse.down()
+    for fraction in (0.1, 0.9, 0.1, 0.9):
+        page.mouse.move(box["x"] + fraction * box["width"], box["y"] + box["height"] / 2, steps=40)
+    delays = page.evaluate("delays")
+    page.mouse.up()
+    return delays
+
+
+def frames(port: int) -> None:
+    print("| classes | sliders shown | median ms | slowest ms |\n" + "|---" * 4 + "|")
+    with serving(port=port) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM)
+        for k, unfold in ((2, False), (10, False), (100, False), (100, True)):
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            visitor = Visitor(page, server.url).arrive()
+            visitor.go_to("Class probabilities")
+            page.get_by_label("Classes", exact=True).fill(str(k))
+            page.keyboard.press("Enter")
+            page.wait_for_timeout(3_000)  # for Plotly to load, and the server to warm up
+            if unfold:
+                visitor.click("Unfold all")
+                page.wait_for_timeout(1_000)
+            delays, n_sliders = drag_delays(page), page.locator("[data-branch]").count()
+            print(f"| {k} | {n_sliders} | {median(delays):.1f} | {max(delays):.1f} |", flush=True)
+            page.close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
-    torch.set_num_threads(parser.parse_args().threads)
+    parser.add_argument("--port", type=int, default=0, help="for the dashboard; by default any free one")
+    parser.add_argument("only", nargs="?", choices=("layers", "frames"))
+    given = parser.parse_args()
+    torch.set_num_threads(given.threads)
     sys.setrecursionlimit(20_000)  # hierarchicalsoftmax recurses down a chain
     os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # or the profiler announces each start and stop
-    layers()
+    if given.only != "frames":
+        layers()
+    if given.only != "layers":
+        frames(given.port)
 
 
 if __name__ == "__main__":

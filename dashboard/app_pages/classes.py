@@ -28,14 +28,14 @@ if tree and len(tree.classes) < 2:
     st.stop()
 
 try:
-    with st.container(horizontal=True, gap="medium"):
+    with (controls := st.container(horizontal=True, gap="medium")):
         if workspace and tree:
             names = [value_words(name) for name in tree.classes]
             start, derived = choose_start(workspace, tree), derived_shape(workspace, tree, names)
         else:
             names = made_up_names(choices)
             start, derived = equal_start(len(names)), None
-        classes = choose_shape(choices, names, derived)
+    classes = choose_shape(controls, choices, names, derived)
 except TrepanError as error:
     show_problem(error)
     st.stop()

@@ -14,7 +14,7 @@ from trepan_core.classtree.words import branch_words, cut_short, side_words
 from trepan_core.export import class_colours
 from trepan_core.tree.words import percent
 
-MOST_CLASSES, MOST_BRANCHES, MOST_LEVELS = 6, 10, 7
+MOST_CLASSES, MOST_BRANCHES, MOST_LEVELS = 6, 10, 6
 _TOO_THIN = 0.01
 _WASH, _SLATE = "rgba(139, 146, 160, 0.3)", "#646b7a"
 
@@ -37,18 +37,23 @@ def probability_bars(classes: BinClassTree, now: np.ndarray, start: np.ndarray) 
     )
     labels = [cut_short(classes.names[position], 18) for position in shown]
     xaxis = {"tickformat": ".0%", "range": [0, 1.05 * max(now.max(), start.max())], "showgrid": True}
-    return framed(figure, 40 + 28 * len(shown), showlegend=False, xaxis=xaxis, yaxis=_rows(labels))
+    return framed(
+        figure, 40 + 28 * len(shown), showlegend=False, margin_r=16, xaxis=xaxis, yaxis=_rows(labels)
+    )
 
 
 def flow_icicle(classes: BinClassTree, probabilities: np.ndarray) -> go.Figure:
-    """The root on top. A cell is as wide as its probability, and a sliver is not divided further."""
-    totals = np.column_stack(classes.paths.side_totals(probabilities))
+    """The root on top. A cell is as wide as its probability, and the last level holds single classes."""
     colours = class_colours(classes.n_classes)
     cells = [(Side(0, classes.n_classes, 0), "", 1.0, 1)]
     for place, (side, _, mass, level) in enumerate(cells):
-        if side.branch is not None and mass >= _TOO_THIN:
-            below = zip(classes.branches[side.branch].sides, totals[side.branch].tolist(), strict=True)
-            cells += [(child, str(place), share, level + 1) for child, share in below]
+        if side.branch is None or mass < _TOO_THIN:
+            continue
+        leaves = (Side(leaf, leaf + 1, None) for leaf in range(side.start, side.stop))
+        for below in classes.branches[side.branch].sides if level + 1 < MOST_LEVELS else leaves:
+            cells.append(
+                (below, str(place), float(probabilities[classes.classes_on(below)].sum()), level + 1)
+            )
     sides, parents, masses, levels = zip(*cells, strict=True)
     divided = set(parents)
     icicle = go.Icicle(
@@ -66,13 +71,12 @@ def flow_icicle(classes: BinClassTree, probabilities: np.ndarray) -> go.Figure:
         textposition="middle center",
         tiling={"orientation": "v", "pad": 0},
         pathbar_visible=False,
-        maxdepth=MOST_LEVELS,
         leaf_opacity=1,
         sort=False,
     )
     return framed(
         go.Figure(icicle),
-        16 + 42 * min(max(levels), MOST_LEVELS),
+        16 + 42 * max(levels),
         uniformtext={"minsize": 12, "mode": "hide"},
     )
 
@@ -82,9 +86,7 @@ def distinction_bars(classes: BinClassTree, found: Distinctions) -> go.Figure:
     shown = found.worst_first[:MOST_BRANCHES]
     drawn, missed = found.drawn[shown], found.missed[shown]
     bar = {"orientation": "h", "hovertemplate": "%{x:.3f} nats"}
-    sureness = [
-        "never reached" if np.isnan(sure) else f"{percent(sure)} sure" for sure in found.sureness[shown]
-    ]
+    sureness = ["" if np.isnan(sure) else f"{percent(sure)} sure" for sure in found.sureness[shown]]
     figure = go.Figure(
         [
             go.Bar(x=drawn.tolist(), name="What the model knows", marker_color=_WASH, **bar),
@@ -101,10 +103,11 @@ def distinction_bars(classes: BinClassTree, found: Distinctions) -> go.Figure:
     )
     labels = [branch_words(classes, classes.branches[number], 16) for number in shown]
     xaxis = {
-        "title": "KL divergence in nats; how sure the model is at the branch",
+        "title": "KL divergence in nats",
         "range": [0, 1.3 * max(drawn.max(), missed.max(), 1e-3)],
     }
-    return framed(figure, 100 + 36 * len(shown), barmode="overlay", xaxis=xaxis, yaxis=_rows(labels))
+    height = max(100 + 36 * len(shown), 190)
+    return framed(figure, height, barmode="overlay", xaxis=xaxis, yaxis=_rows(labels))
 
 
 def _rows(labels: Sequence[str]) -> dict[str, object]:

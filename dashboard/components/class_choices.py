@@ -1,17 +1,16 @@
 """What the visitor chooses on the class page: a shape, probabilities to start from, a branch to explain."""
 
-from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.components.class_sliders import Start
 from dashboard.escaping import markdown_text
 from dashboard.jobs import Job
 from dashboard.sections.progress import outcome
-from dashboard.sections.widgets import kept
 from dashboard.state import Workspace
 from trepan_core.classtree import BinClassTree, answers
 from trepan_core.classtree.typed import write_list
@@ -26,40 +25,25 @@ ROW, WHAT_IF, LEAF, EQUAL = "A row", "The what-if row", "A leaf", "Equal"
 
 
 def made_up_names(choices: dict[str, Any]) -> list[str]:
-    count = st.number_input("Classes", 2, 100, width=130, **kept(choices, "class_count", 5))
+    count = st.number_input("Classes", 2, 100, width=130, **_kept(choices, "class_count", 5))
     return [f"class {number + 1}" for number in range(count)]
 
 
-def choose_shape(choices: dict[str, Any], names: list[str], derived: BinClassTree | None) -> BinClassTree:
-    """Raises a TrepanError that names the wrong entry of a typed list."""
+def choose_shape(
+    row: DeltaGenerator, choices: dict[str, Any], names: list[str], derived: BinClassTree | None
+) -> BinClassTree:
+    """The choice goes into `row`, and any lists to type below it. A wrong list raises a TrepanError."""
     ready = {CONFUSIONS: derived} if derived else {}
-    ready |= {
-        BALANCED: BinClassTree.balanced(len(names), names=names),
-        CHAIN: BinClassTree.chain(len(names), names=names),
-    }
+    ready[BALANCED] = BinClassTree.balanced(len(names), names=names)
+    ready[CHAIN] = BinClassTree.chain(len(names), names=names)
     help = "Confusions makes siblings of the classes that the model mixes up." if derived else None
-    choice = _one_of("Shape", [*ready, TYPED], choices, "class_shape", help)
+    with row:
+        choice = _one_of("Shape", [*ready, TYPED], choices, "class_shape", help)
     if choice != TYPED:
         choices["class_last_shape"] = ready[choice]
         return ready[choice]
-
-    # Typing starts from the shape that was on screen, and each number of classes keeps its own text.
     last = choices.get("class_last_shape")
-    example = last if last and list(last.names) == names else ready[BALANCED]
-    points = st.text_input(
-        "Split points",
-        help="For each branch, the number of classes on its upper side: the root first, then the branches "
-        "above it, then those below. 2, 1, 1 is balanced, and 1, 1, 1 is a chain.",
-        width=190,
-        **kept(choices, f"class_points_{len(names)}", write_list(example.split_points)),
-    )
-    order = st.text_input(
-        "Class order",
-        help="The names from top to bottom, between commas.",
-        width=300,
-        **kept(choices, f"class_order_{len(names)}", write_list([names[at] for at in example.order])),
-    )
-    return BinClassTree.parse(points, order, names)
+    return _typed_shape(choices, last if last and list(last.names) == names else ready[BALANCED])
 
 
 def choose_start(workspace: Workspace, tree: Tree) -> Start:
@@ -75,7 +59,7 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
 
     rows = study.check.rows[study.check.features]
     if source == WHAT_IF:
-        row, which = pd.DataFrame([workspace.row])[rows.columns], "the what-if row"
+        row, which = pd.DataFrame([workspace.row]).fillna(np.nan).infer_objects(), "the what-if row"
     else:
         job = workspace.job("least sure row", lambda _: answers.least_sure_row(study.trial, rows))
         number = st.number_input(
@@ -84,7 +68,7 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
             len(rows),
             help="The page opens on a row that the model finds hard.",
             width=140,
-            **kept(choices, "class_row", _finished(job) + 1),
+            **_kept(choices, "class_row", _finished(job) + 1),
         )
         row, which = rows.iloc[[number - 1]], f"row {number:,}"
     caption = f"The sliders start at the model's answer for {which}."
@@ -100,19 +84,36 @@ def equal_start(n_classes: int) -> Start:
     return Start(np.full(n_classes, 1 / n_classes), caption)
 
 
-def derived_shape(workspace: Workspace, tree: Tree, names: list[str]) -> BinClassTree:
+def derived_shape(workspace: Workspace, tree: Tree, names: list[str]) -> BinClassTree | None:
+    """None for a model that gives only labels, as they show no confusion."""
+    if tree.root.probabilities is None:
+        return None
     if (study := workspace.study) is None:
         return answers.confusions_of_tree(tree, names)
     return _finished(workspace.job("confusions", lambda _: answers.confusions_of_model(study.trial, names)))
 
 
 def choose_branch(choices: dict[str, Any], classes: BinClassTree, numbers: list[int]) -> int:
-    branches = {
-        f"{rank}. {branch_words(classes, classes.branches[number])}": number
-        for rank, number in enumerate(numbers, 1)
-    }
-    kept_choice = _among([*branches], choices, "class_branch")
-    return branches[st.selectbox("Branch", branches, label_visibility="collapsed", **kept_choice)]
+    branches = {f"{branch_words(classes, classes.branches[at])} (branch {at + 1})": at for at in numbers}
+    keywords = _kept_among([*branches], choices, "class_branch")
+    return branches[st.selectbox("Branch", label_visibility="collapsed", **keywords)]
+
+
+def _typed_shape(choices: dict[str, Any], example: BinClassTree) -> BinClassTree:
+    """Typing starts from the example, and each number of classes keeps its own text."""
+    names, (left, right) = example.names, st.columns([1, 2], gap="medium")
+    points = left.text_input(
+        "Split points",
+        help="For each branch, the number of classes on its upper side: the root first, then the branches "
+        "above it, then those below. 2, 1, 1 is balanced, and 1, 1, 1 is a chain.",
+        **_kept(choices, f"class_points_{len(names)}", write_list(example.split_points)),
+    )
+    order = right.text_input(
+        "Class order",
+        help="The names from top to bottom, between commas.",
+        **_kept(choices, f"class_order_{len(names)}", write_list([names[at] for at in example.order])),
+    )
+    return BinClassTree.parse(points, order, names)
 
 
 def _finished(job: Job[T]) -> T:
@@ -131,20 +132,34 @@ def _leaf_start(tree: Tree, leaf: Node) -> Start:
 
 def _choose_leaf(choices: dict[str, Any], tree: Tree) -> Node:
     leaves = {
-        f"{number}. {value_words(tree.classes[leaf.label])}, {percent(leaf.reach)} of rows": leaf
+        f"Leaf {number}: {value_words(tree.classes[leaf.label])}, {percent(leaf.reach)} of rows": leaf
         for number, leaf in enumerate(tree.leaves, 1)
     }
-    return leaves[st.selectbox("Leaf", leaves, width=240, **_among([*leaves], choices, "class_leaf"))]
+    return leaves[st.selectbox("Leaf", width=260, **_kept_among([*leaves], choices, "class_leaf"))]
 
 
 def _one_of(
     label: str, options: list[str], choices: dict[str, Any], key: str, help: str | None = None
 ) -> str:
-    return st.segmented_control(label, options, required=True, help=help, **_among(options, choices, key))
+    keywords = _kept_among(options, choices, key)
+    default = options[keywords.pop("index")]
+    return st.segmented_control(label, default=default, required=True, help=help, **keywords)
 
 
-def _among(options: Sequence[Any], choices: dict[str, Any], key: str) -> dict[str, Any]:
-    """Like `kept`, for options that may no longer hold the earlier choice."""
-    if choices.get(key) not in options:
-        choices.pop(key, None)
-    return kept(choices, key, options[0])
+def _kept_among(options: list[str], choices: dict[str, Any], key: str) -> dict[str, Any]:
+    keywords = _kept(choices, key, None)
+    chosen = keywords.pop("value")
+    return {"options": options, "index": options.index(chosen) if chosen in options else 0, **keywords}
+
+
+def _kept(choices: dict[str, Any], key: str, default: Any) -> dict[str, Any]:
+    """The kept value goes in as the widget's default.
+
+    One set through session state is sent only once, and is lost if a finished job reruns the page before the
+    browser has drawn the widget.
+    """
+    return {
+        "value": choices.get(key, default),
+        "key": key,
+        "on_change": lambda: choices.update({key: st.session_state[key]}),
+    }

@@ -2,7 +2,8 @@
 
 // A slider's ends are ±∞, and its middle half covers ±2, where most of the change is.
 const toTravel = (z) => (2 / Math.PI) * Math.atan(z / 2);
-const fromTravel = (travel) => (Math.abs(travel) === 1 ? travel * Infinity : rounded(2 * Math.tan((Math.PI / 2) * travel)));
+const fromTravel = (travel) =>
+  Math.abs(travel) === 1 ? travel * Infinity : rounded(2 * Math.tan((Math.PI / 2) * travel));
 const rounded = (z) => Math.round(z * 100) / 100;
 
 const STEPS = { ArrowLeft: 0.1, ArrowUp: 0.1, ArrowRight: -0.1, ArrowDown: -0.1, PageUp: 1, PageDown: -1 };
@@ -35,8 +36,8 @@ function write(element, text) {
 
 function branchCard(branch, number, startingZ, { move, settle, fold }) {
   const [upper, lower] = branch.sides.map(({ name }) => name);
-  const [left, value, right] = [html("span", { title: upper }), html("output", { "aria-hidden": true }), html("span", { title: lower })];
-  let z = 0;
+  const [left, value, right] = [html("span"), html("output", { "aria-hidden": true }), html("span")];
+  let z;
   // It runs from right to left, so that pulling it towards a side's share makes that side likelier.
   const slider = html("input", {
     ...{ type: "range", min: -1, max: 1, step: "any", dir: "rtl", "aria-label": `${upper} vs ${lower}` },
@@ -53,12 +54,14 @@ function branchCard(branch, number, startingZ, { move, settle, fold }) {
   const element = html(
     "div",
     { class: "card", "data-branch": number },
-    html("p", {}, left, value, right),
+    html("p", { title: `▲ ${branch.sides[0].title}\n▼ ${branch.sides[1].title}` }, left, value, right),
     html("div", { class: "track" }, ghostAt((1 - toTravel(startingZ)) / 2), slider),
     ...(fold ? [set(iconButton(`Fold ${upper} and ${lower}`, "M4 8h8", fold), { class: "fold" })] : []),
   );
 
   function update({ logOdds }, mass) {
+    element.toggleAttribute("data-empty", mass === 0);
+    if (z === logOdds[number]) return;
     z = logOdds[number];
     const shares = sharesOf(branch, z);
     const [up, down] = [percentText(...shares, 0), percentText(...shares.reverse(), 0)];
@@ -67,7 +70,6 @@ function branchCard(branch, number, startingZ, { move, settle, fold }) {
     write(value, `z = ${logOddsText(z)}`);
     slider.value = toTravel(z);
     set(slider, { "aria-valuetext": `log-odds ${logOddsText(z)}: ${up}% to ${upper}, ${down}% to ${lower}` });
-    element.toggleAttribute("data-empty", mass === 0);
   }
   return { element, update };
 }
@@ -86,14 +88,15 @@ function classRow(side, startingMass, { give, settle, unfold, complain }) {
       const typed = field.value.trim();
       const percent = Number(typed.replace(",", ".").replace(/%$/, "") || NaN);
       field.value = shown;
-      if (!(percent >= 0 && percent <= 100)) return complain(`“${typed}” is not a percentage. Give a number from 0 to 100.`);
+      const isPercent = percent >= 0 && percent <= 100;
+      if (!isPercent) return complain(`“${typed}” is not a percentage. Give a number from 0 to 100.`);
       give(side, percent / 100);
       settle();
     },
   });
   const name = unfold
-    ? html("button", { type: "button", class: "name", title: `Unfold ${side.name}`, onclick: unfold }, side.name)
-    : html("span", { class: "name", title: side.name }, side.name);
+    ? html("button", { type: "button", class: "name", title: `Unfold ${side.title}`, onclick: unfold }, side.name)
+    : html("span", { class: "name", title: side.title }, side.name);
   const element = html(
     "div",
     { class: "row", "data-class": side.class ?? null, style: side.colour ? `--colour: ${side.colour}` : "" },

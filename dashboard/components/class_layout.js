@@ -2,7 +2,6 @@
 // between two rows, so sliders never collide, however lopsided the tree.
 
 const OPENING_ROWS = 10;
-const CARD_WIDTH = 190;
 const CORNER = 9;
 
 /** The branches that show at first: the likeliest, as many as fit on a screen. */
@@ -12,7 +11,7 @@ function openingBranches(branches, probabilities) {
   while (unfolded.size < OPENING_ROWS - 1) {
     const groups = waiting.filter(({ branch }) => branch !== null && !unfolded.has(branch));
     if (!groups.length) break;
-    const { branch } = groups.reduce((best, side) => (massOf(probabilities, side) > massOf(probabilities, best) ? side : best));
+    const [{ branch }] = groups.sort((a, b) => massOf(probabilities, b) - massOf(probabilities, a));
     unfolded.add(branch);
     waiting.push(...branches[branch].sides);
   }
@@ -33,14 +32,16 @@ function arranged(branches, unfolded) {
   return places;
 }
 
-/** Gives each place its `x` and `y`, and the `outline` of the edge to it. Returns the height of it all. */
+/** Gives each place its `x`, `y` and `width`, and the `outline` of the edge to it. Returns the height of it all. */
 function measure(places, width) {
   const nRows = (places.length + 1) / 2;
-  const pitch = clamp(420 / nRows, 54, 110);
+  const pitch = clamp(420 / nRows, 54, 180);
   const deepest = Math.max(...places.filter((place) => place.isCard).map((place) => place.depth));
-  const indent = (width - CARD_WIDTH - 24) / Math.max(deepest, 1);
+  const cardWidth = clamp(width / (deepest + 1.3), 190, 360);
+  const indent = (width - cardWidth - 24) / Math.max(deepest, 1);
   for (const place of places) {
     place.x = place.isCard ? place.depth * indent : width;
+    place.width = cardWidth;
     place.y = 22 + place.level * pitch;
   }
   for (const place of places.filter(({ parent }) => parent)) {

@@ -6,7 +6,10 @@ class ClassSliders {
   constructor(parent) {
     const button = (name, onclick) => html("button", { type: "button", onclick }, name);
     this.message = html("p", { role: "status" });
-    this.foldAll = button("", () => this.refold(this.isAllUnfolded ? this.opening : this.scene.branches.keys()));
+    this.foldAll = button("", () => {
+      this.refold(this.isAllUnfolded ? this.opening : this.scene.branches.keys());
+      this.scrollToRoot();
+    });
     this.back = button("Back to the start", () => this.jump(this.scene.start));
     const reset = button("Reset to equal", () => this.jump(this.scene.start.map((_, __, all) => 1 / all.length)));
     this.edges = svg("svg", { "aria-hidden": true });
@@ -29,8 +32,11 @@ class ClassSliders {
     this.logOdds = scene.view?.logOdds.map(Number) ?? toLogOdds(scene.branches, scene.probabilities);
     this.back.hidden = scene.start.every((value) => value === scene.start[0]);
     this.build();
-    const root = this.places.find(({ parent }) => !parent);
-    this.window.scrollTop = root.y - this.window.clientHeight / 2;
+    this.scrollToRoot();
+  }
+
+  scrollToRoot() {
+    this.window.scrollTop = this.places.find(({ parent }) => !parent).y - this.window.clientHeight / 2;
   }
 
   get isAllUnfolded() {
@@ -73,8 +79,8 @@ class ClassSliders {
   place() {
     const row = this.places.find(({ isCard }) => !isCard).control.element;
     this.stage.style.height = `${measure(this.places, row.offsetLeft - 6)}px`;
-    for (const { control, edge, x, y, isCard, outline } of this.places) {
-      Object.assign(control.element.style, { top: `${y}px` }, isCard && { left: `${x}px`, width: `${CARD_WIDTH}px` });
+    for (const { control, edge, x, y, width, isCard, outline } of this.places) {
+      Object.assign(control.element.style, { top: `${y}px` }, isCard && { left: `${x}px`, width: `${width}px` });
       set(edge, { d: outline ?? null });
     }
   }

@@ -68,14 +68,11 @@ def _branches(classes: BinClassTree) -> list[dict[str, Any]]:
     colours = class_colours(classes.n_classes)
 
     def described(side: Side) -> dict[str, Any]:
-        if side.branch is not None:
-            return side._asdict() | {"name": side_words(classes, side, room=14)}
-        position = classes.order[side.start]
-        return side._asdict() | {
-            "name": classes.names[position],
-            "class": position,
-            "colour": colours[position],
-        }
+        room = 28 if side.branch is None else 18
+        words = {"name": side_words(classes, side, room), "title": side_words(classes, side, 200)}
+        first = classes.order[side.start]
+        alone = {"class": first, "colour": colours[first]} if side.branch is None else {}
+        return side._asdict() | words | alone
 
     return [
         {"offset": branch.offset, "sides": [*map(described, branch.sides)]} for branch in classes.branches

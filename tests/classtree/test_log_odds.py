@@ -159,6 +159,13 @@ def test_leading_dimensions_are_a_batch_and_the_input_is_left_alone(batch):
     assert_close(LOPSIDED.log_probs_to_log_odds(log_p), doubles(*batch, 5))
 
 
+def test_a_batch_too_large_for_the_cache_gives_the_same_rows_and_gradients():
+    tree, z = BinClassTree.balanced(500), doubles(3, 300, 499).requires_grad_()
+    whole, by_part = tree.log_odds_to_log_probs(z), torch.stack([*map(tree.log_odds_to_log_probs, z)])
+    assert_close(whole, by_part)
+    assert_close(*(torch.autograd.grad(log_p[..., 7].sum(), z) for log_p in (whole, by_part)))
+
+
 def test_vmap_gives_the_batched_answer():
     z = doubles(4, 5)
     assert_close(torch.vmap(LOPSIDED.log_odds_to_log_probs)(z), LOPSIDED.log_odds_to_log_probs(z))

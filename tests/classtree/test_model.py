@@ -113,7 +113,7 @@ def test_pure_leaves_of_a_labels_only_model_leave_the_divergence_finite():
     tree = study.explain(Settings(max_nodes=63, min_examples_per_node=0)).tree
     found = distinctions(INSECTS_AND_PETS, study.trial, tree)
     assert 0 < found.missed.sum() < found.drawn.sum() / 2
-    assert found.sureness.tolist() == [1, 1, 1]
+    assert np.isnan(found.sureness).all()
 
 
 @pytest.mark.parametrize("model", [probabilities, labels])

@@ -36,7 +36,7 @@ def least_sure_row(trial: Trial, rows: Rows) -> int:
 
 
 def confusions_of_model(trial: Trial, names: list[str]) -> BinClassTree:
-    """Labels alone show no confusion, so a model that gives nothing else gets the balanced shape."""
+    """From a sample of the growth rows, so that the held-out rows choose nothing."""
     n_rows = len(trial.growth_rows)
     sample = np.random.default_rng(0).permutation(n_rows)[:_ROWS_TO_ASK]
     return BinClassTree.from_probabilities(

@@ -20,7 +20,7 @@ class Distinctions:
     reach: np.ndarray
     """The model's probability of coming to the branch."""
     sureness: np.ndarray
-    """The share of that which goes to the likelier side: 0.5 is a toss-up. NaN where none comes."""
+    """The share of that on the likelier side: 0.5 is a toss-up. NaN if none comes, or with labels only."""
     drawn: np.ndarray
     """In nats, what a decision tree with no tests would miss."""
     missed: np.ndarray
@@ -41,7 +41,8 @@ def distinctions(classes: BinClassTree, trial: Trial, tree: Tree) -> Distinction
         drawn, missed = (divergence(classes, model, guess) for guess in (by_node[:1], by_node[leaves[rows]]))
         sums += [(left + right).sum(1), np.maximum(left, right).sum(1), drawn.sum(0), missed.sum(0)]
     reach, likelier, drawn, missed = sums / len(leaves)
-    return Distinctions(reach, likelier / np.where(reach > 0, reach, np.nan), drawn, missed)
+    is_known = (reach > 0) & (trial.answers.probabilities is not None)
+    return Distinctions(reach, likelier / np.where(is_known, reach, np.nan), drawn, missed)
 
 
 def divergence(classes: BinClassTree, p: np.ndarray, q: np.ndarray) -> np.ndarray:

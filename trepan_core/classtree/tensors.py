@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import softplus
+from torch.nn.functional import softplus, threshold
 
 from trepan_core.classtree.checks import check_probabilities, check_width
 from trepan_core.classtree.paths import Paths
@@ -67,8 +67,9 @@ def _descend(logits: Tensor, paths: Paths) -> Tensor:
 
 def _edge_costs(logits: Tensor) -> Tensor:
     """Minus the log probability of each edge: softplus(∓logit), with the slow part done once for both."""
-    # At 0, clamp has slope 1 and relu has slope 0, so every derivative is that of the positive side.
-    above, below = logits.clamp(min=0), logits.neg().relu_()
+    # The seam lies just below 0. With relu or abs, a logit of exactly 0 would get no gradient.
+    seam = torch.finfo(logits.dtype).tiny
+    above, below = threshold(logits, -seam, 0), threshold(logits.neg(), seam, 0, inplace=True)
     shared = softplus(above.add(below).neg_())
     return torch.cat([below + shared, above.add_(shared), logits.new_zeros((1, *logits.shape[1:]))])
 

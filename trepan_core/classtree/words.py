@@ -7,11 +7,11 @@ from trepan_core.tree.words import one_line
 
 def side_words(tree: BinClassTree, side: Side, room: int = 30) -> str:
     """As many names as fit in about `room` characters, such as "cat, dog +3 more"."""
-    first, *others = (one_line(tree.names[position]) for position in tree.classes_on(side))
-    words = cut_short(first, room)
-    for count, name in enumerate(others):
+    names = (one_line(tree.names[position]) for position in tree.classes_on(side))
+    words = cut_short(next(names), room)
+    for n_named, name in enumerate(names, 1):
         if len(words) + len(name) + 2 > room:
-            return f"{words} +{len(others) - count:,} more"
+            return f"{words} +{side.stop - side.start - n_named:,} more"
         words += f", {name}"
     return words
 
