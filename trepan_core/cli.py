@@ -1,0 +1,192 @@
+"""trepan-extract. Results go to standard output, and everything else to standard error."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from trepan_core.errors import TrepanError
+from trepan_core.export import FORMATS, Format, Options, format_of, write_file
+from trepan_core.model_options import OPTIONS, FixableError, flag
+from trepan_core.reading_options import READING_OPTIONS
+from trepan_core.settings import DEFAULTS, SPECS, Settings
+
+if TYPE_CHECKING:
+    from trepan_core.explanation import Explanation, Study
+
+_EXAMPLES = """examples:
+  trepan-extract heart.csv heart.onnx --label diagnosis --max-nodes 15
+  trepan-extract heart.csv heart.onnx -o report.html
+"""
+_BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        _extract(arguments)
+    except FixableError as error:
+        _say(f"error: {error.problem} Add {' or '.join(fix.flags for fix in error.fixes)}.")
+        return _BAD_INPUT
+    except TrepanError as error:
+        _say(f"error: {error}")
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Otherwise Python complains again when it flushes on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    return 0
+
+
+def _extract(arguments: argparse.Namespace) -> None:
+    settings = Settings(**{name: getattr(arguments, name) for name in SPECS})
+    output_format = _output_format(arguments)
+    study = _study(arguments)
+    result = _explain(study, settings)
+    rows = study.trial.held_out_rows if arguments.with_rows else None
+    content = output_format.render(result, Options(arguments.max_depth, arguments.highlight, rows))
+    if arguments.output:
+        write_file(arguments.output, content)
+    else:
+        sys.stdout.buffer.write(content if output_format.is_binary else content.removesuffix(b"\n") + b"\n")
+        sys.stdout.buffer.flush()
+    if arguments.output or output_format.name != "text":
+        _say(f"Held-out fidelity: {result.held_out.fidelity}")
+
+
+def _output_format(arguments: argparse.Namespace) -> Format:
+    """Settled before any work, so that no run is wasted on an output that cannot be written."""
+    output = arguments.output
+    chosen = FORMATS[arguments.format or "text"] if arguments.format or not output else format_of(output)
+    if not output and chosen.is_binary and sys.stdout.isatty():
+        raise TrepanError(
+            f"A {chosen.name.upper()} cannot be shown in a terminal. Add -o tree{chosen.extension}."
+        )
+    if output and not output.absolute().parent.is_dir():
+        raise TrepanError(f'The folder "{output.parent}" does not exist. Create it, or give -o another path.')
+    inputs = filter(None, [arguments.data, arguments.test, *arguments.model])
+    if output and output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
+        raise TrepanError(f'"{output}" is one of the inputs, and would be overwritten. Give -o another name.')
+    return chosen
+
+
+def _study(arguments: argparse.Namespace) -> "Study":
+    from trepan_core.explanation import Study
+    from trepan_core.models import check_model, load_model
+    from trepan_core.tables import read_table
+    from trepan_core.tables.notes import table_notes
+    from trepan_core.tables.roles import Role
+
+    reading = {option.name: getattr(arguments, option.name) for option in READING_OPTIONS}
+    rows = read_table(arguments.data, **reading)
+    test = read_table(arguments.test, **reading) if arguments.test else None
+    model = load_model(*arguments.model, **{name: getattr(arguments, name) for name in OPTIONS})
+    roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
+    study = Study.of(check_model(rows, model, arguments.label, roles), test)
+    for note in table_notes(rows):
+        _say(f"note: {note}")
+    for finding in study.check.findings:
+        _say(f"{finding.level}: {finding.message}")
+    return study
+
+
+def _explain(study: "Study", settings: Settings) -> "Explanation":
+    from trepan_core.growth.compiling import on_first_compile
+
+    steps = []
+    with on_first_compile(
+        lambda: _say("Compiling the search. This takes a few seconds, and only happens once.")
+    ):
+        for step in study.grow(settings):
+            steps.append(step)
+            _show_progress(f"Growing: {step.tree.n_nodes} of at most {settings.max_nodes} nodes")
+    _show_progress("")
+    return study.explanation(steps, settings)
+
+
+def _say(message: str) -> None:
+    from trepan_core.tree.words import one_line
+
+    _show_progress("")
+    print(
+        one_line(message), file=sys.stderr
+    )  # a name in a file must not reach the terminal as a control code
+
+
+def _show_progress(line: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{line:<50}\r", end="", file=sys.stderr, flush=True)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="trepan-extract",
+        usage="%(prog)s DATA MODEL... [options]",
+        description="Grow a small decision tree that imitates a classifier, and judge it on held-out rows.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "data", metavar="DATA", type=Path, help="A table: CSV, xlsx, ods, Parquet, ARFF or .npy."
+    )
+    parser.add_argument("model", metavar="MODEL", type=Path, nargs="+", help="The model's file or files.")
+
+    add = parser.add_argument_group("the tree").add_argument
+    for name, spec in SPECS.items():
+        default = getattr(DEFAULTS, name)
+        shape = (
+            {"type": int, "metavar": "N"}
+            if spec.bounds
+            else {"choices": spec.choices}
+            if spec.choices
+            else _COLUMNS
+        )
+        text = spec.help if default in (None, ()) else f"{spec.help} Default: {default}."
+        add(
+            "--seed" if name == "random_state" else flag(name),
+            dest=name,
+            help=text,
+            **{"default": default, **shape},
+        )
+
+    add = parser.add_argument_group("the output").add_argument
+    add(
+        "--format",
+        choices=FORMATS,
+        metavar="F",
+        help=f"{', '.join(FORMATS)}. Default: by -o's extension, or text.",
+    )
+    add("-o", "--output", metavar="FILE", type=Path, help="Write here, and not to standard output.")
+    add("--max-depth", metavar="N", type=int, help="Pictures: the levels to draw below the root.")
+    add("--highlight", metavar="PATH", help="Pictures: the answers that lead to a node, such as yny.")
+    add("--with-rows", action="store_true", help="The report: show some held-out rows as examples.")
+
+    add = parser.add_argument_group("the table").add_argument
+    add(
+        "--label",
+        metavar="COLUMN",
+        help="The true class. Default: the one column that the model does not take.",
+    )
+    add("--test", metavar="FILE", type=Path, help="Judge the tree on this table, and set no rows aside.")
+    add("--ignore", help="Columns that neither the model nor the tree gets.", **_COLUMNS)
+    add("--numeric", help="Columns to use as numbers, whatever they look like.", **_COLUMNS)
+    for reading in READING_OPTIONS:
+        add(reading.flag, help=reading.help, choices=reading.choices or None)
+
+    add = parser.add_argument_group("the model").add_argument
+    for name, option in OPTIONS.items():
+        shape = {"choices": option.choices} if option.choices else {"action": "store_true"}
+        add(
+            flag(name),
+            help=option.help,
+            **({"nargs": "+", "metavar": "NAME"} if name == "class_names" else shape),
+        )
+    return parser
+
+
+_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
