@@ -1,7 +1,6 @@
 """What it costs to run a model file in a worker process: `python -m benchmarks.worker`."""
 
 import io
-import statistics
 import time
 import warnings
 from collections.abc import Callable
@@ -35,9 +34,9 @@ def overhead(name: str) -> None:
     rows, in_worker = read_table(path.with_suffix(".csv")).iloc[:, :-1], load_model(path)
     in_process = Model(open_files({name: path.read_bytes()}, in_worker.options), in_worker.options)
     fit(in_process, rows)  # Compiles the kernels.
-    # In turn, so that a busy machine slows both alike.
+    # In turn, and the quickest of each, as a busy machine only ever adds time.
     pairs = [(fit(in_process, rows), fit(in_worker, rows)) for _ in range(REPEATS)]
-    alone, apart = map(statistics.median, zip(*pairs, strict=True))
+    alone, apart = map(min, zip(*pairs, strict=True))
     print(f"{name}: {alone:.2f} s in process, {apart:.2f} s in a worker, {apart / alone - 1:+.0%} (aim: 20%)")
 
 
@@ -48,6 +47,7 @@ def one_row_at_a_time() -> None:
     network = torch.nn.Sequential(torch.nn.Linear(18, 64), torch.nn.ReLU(), torch.nn.Linear(64, 4)).eval()
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(network, (torch.zeros(1, 18),), verbose=False)
+    assert program
     explainer = TrepanClassifier(load_model(io.BytesIO(program.model_proto.SerializeToString())))
     taken = seconds(partial(explainer.fit, rows))
     print(f"ONNX with batch size 1: {taken:.2f} s for {explainer.n_queries_:,} queries (aim: 5 s)")

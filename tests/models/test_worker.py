@@ -42,7 +42,8 @@ def wait_until(condition):
 
 def has_ended(process):
     try:
-        return process.status() == psutil.STATUS_ZOMBIE
+        # The main thread shows as a zombie a moment before the others have gone.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True
 
