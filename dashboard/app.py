@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.demos import ASSETS
+from dashboard.sections.widgets import follow_link
 from dashboard.visits import current_visit, keep_token_in_address
 from dashboard.warm_up import import_engine, warm_up
 
@@ -23,6 +24,7 @@ st.set_page_config(page_icon=LOGO, layout="wide")
 page = st.navigation(PAGES, position="hidden" if visit.is_presenting else "top")
 st.set_page_config(f"{page.title} · TREPAN")
 keep_token_in_address()
+follow_link()
 warm_up()
 
 if visit.is_presenting:

@@ -3,7 +3,8 @@
 import html
 import re
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# No more than it takes, as a screen reader reads out the backslashes in a widget's label.
+_MARKUP = re.compile(r"[\\`*\[\]{}<>&$~|#:]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)")
 # Streamlit finds icons, emoji, links and arrows after it has undone the backslashes. An invisible joiner
 # inside each stops that.
 _FOUND_LATER = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
@@ -13,7 +14,7 @@ _JOINER = "\u2060"
 def markdown_text(value: object) -> str:
     """For Markdown, which includes widget labels, metrics, captions, messages and the options of pills."""
     text = _FOUND_LATER.sub(_JOINER, " ".join(str(value).split()))
-    return _PUNCTUATION.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def plotly_text(value: object) -> str:

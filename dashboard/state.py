@@ -201,10 +201,14 @@ class Visit:
             self.workspace = Workspace(name, Run(explanation.settings, list(explanation.steps), explanation))
             self.go_back()
 
+    def stop_work(self) -> None:
+        """Stops what a button can start again, which loading is not."""
+        for work in filter(None, (self.training, self.workspace)):
+            work.cancel()
+
     def cancel(self) -> None:
         self._cancel_loading()
-        if self.workspace:
-            self.workspace.cancel()
+        self.stop_work()
 
     @property
     def is_loading(self) -> bool:

@@ -72,7 +72,7 @@ class Visits:
                 if away >= KEEP_SECONDS:
                     self._drop(key)
                 elif away >= REFRESH_SECONDS:
-                    self[key].cancel()
+                    self[key].stop_work()
             if self._absent():
                 self._tidy_later()
         if len(self) < before:

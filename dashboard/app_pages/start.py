@@ -7,9 +7,13 @@ from dashboard.sections.demo_cards import demo_cards
 from dashboard.sections.model_card import model_card
 from dashboard.sections.saved_tree import saved_tree
 from dashboard.sections.table_card import columns_and_rows, table_card
+from dashboard.sections.uploads import receive
 from dashboard.visits import current_visit
 
 visit = current_visit()
+receive("table", lambda file: visit.load(visit.inputs.with_table(file)))
+receive("model", lambda *files: visit.load(visit.inputs.with_model(*files)))
+receive("test", lambda file: visit.load(visit.inputs.changed(test=file)))
 if visit.loading:
     visit.loading.wait(0.3)  # Most changes take less, and then the page need not flicker.
 intake = visit.current_intake

@@ -22,7 +22,8 @@ NO_TRUST = (
 
 
 def check_card(visit: Visit, intake: "Intake | None") -> None:
-    if visit.loading and visit.is_loading:
+    # Loading may have ended while the page was being drawn; then the page is out of date.
+    if visit.loading and (visit.is_loading or intake is not visit.current_intake):
         watch(visit.loading, "Reading and checking")
         return
     if visit.loading and visit.loading.problem:

@@ -65,14 +65,14 @@ def sweep_section(workspace: Workspace) -> None:
         if workspace.sweep is None or workspace.sweep.is_done:
             workspace.sweep = Job(lambda job: work(progress=job.report), long=True)
 
-    job = workspace.sweep
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if job and not job.is_done:
-            st.button("Stop the sweep", icon=":material/stop:", on_click=job.cancel)
-        else:
-            st.button("Run the sweep", icon=":material/grid_on:", on_click=start)
-        st.caption("Tries each pair of settings, and finds the smallest tree about as good as the best.")
-    if job is None or (result := outcome(job, "Growing a tree for each pair")) is None:
+    job, controls = workspace.sweep, st.container(horizontal=True, vertical_alignment="center")
+    result = outcome(job, "Growing a tree for each pair") if job else None
+    if job and not job.is_done:
+        controls.button("Stop the sweep", icon=":material/stop:", on_click=job.cancel)
+    else:
+        controls.button("Run the sweep", icon=":material/grid_on:", on_click=start)
+    controls.caption("Tries each pair of settings, and finds the smallest tree about as good as the best.")
+    if result is None:
         return
 
     heat_map, advice = st.columns([2, 1], gap="medium")

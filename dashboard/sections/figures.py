@@ -12,7 +12,7 @@ from trepan_core.tree.words import counted, percent, value_words
 def class_name(tree: Tree, name: Category) -> str:
     """With its colour in front."""
     colours = dict(zip(tree.classes, class_colours(len(tree.classes)), strict=True))
-    return f':color[■]{{foreground="{colours.get(name, "gray")}"}} {markdown_text(value_words(name))}'
+    return f':color[■]{{foreground="{colours.get(name, "gray")}"}}&nbsp;{markdown_text(value_words(name))}'
 
 
 def class_names(tree: Tree) -> list[str]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def model_card(visit: Visit, intake: "Intake | None") -> None:
     inputs = visit.inputs
-    drop_zone("model", "Model", lambda *files: visit.load(visit.inputs.with_model(*files)), several=True)
+    drop_zone("model", "Model", several=True)
     if inputs.is_ours:
         download_file(inputs.model[0], key="our_network")
         st.caption(inputs.about_model or "A small network, trained on this table without its held-out rows.")
@@ -33,12 +33,12 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
             "ONNX, skops, torch, safetensors, XGBoost or LightGBM; pickle or Keras if you trust the file."
         )
 
-    if visit.training and not visit.training.is_done:
-        watch(visit.training, "Training")
-        st.button("Stop", icon=":material/stop:", on_click=visit.training.cancel)
+    if (training := visit.training) and not training.is_done:
+        watch(training, "Training")
+        st.button("Stop", icon=":material/stop:", on_click=training.cancel)
         return
-    if visit.training and visit.training.problem:
-        show_problem(visit.training.problem)
+    if training and training.problem:
+        show_problem(training.problem)
     with st.container(horizontal=True, gap="xsmall"):
         if inputs.model:
             with st.popover("Model options"):

@@ -70,7 +70,7 @@ def fidelity_charts(explanation: Explanation) -> None:
             [card.by_class[at] for at in labels],
             [colours[at] for at in labels],
         )
-        show_chart(shares(*picked), "Fidelity for each class")
+        show_chart(shares(*picked), "Fidelity for each class", "by_class")
 
     with left.card("Who answers what", caption="Held-out rows. Off the diagonal, tree and model differ."):
         show_chart(confusion(card.confusion_matrix(), names), "The confusion matrix of model and tree")
@@ -82,7 +82,9 @@ def fidelity_charts(explanation: Explanation) -> None:
             columns, losses = zip(*card.importance[:MOST_LINES], strict=True)
             texts = [f"{100 * loss:z.1f} points" for loss in losses]
             show_chart(
-                ranking(columns, [max(loss, 0) for loss in losses], texts), "The importance of each column"
+                ranking(columns, [max(loss, 0) for loss in losses], texts),
+                "The importance of each column",
+                "importance",
             )
         else:
             st.caption("This tree tests no column.")

@@ -19,7 +19,7 @@ PREVIEW_ROWS = 100
 
 
 def table_card(visit: Visit, intake: "Intake | None") -> None:
-    drop_zone("table", "Table", lambda file: visit.load(visit.inputs.with_table(file)))
+    drop_zone("table", "Table")
     if visit.inputs.table is None:
         st.caption(
             "CSV, Excel, Parquet, ARFF or .npy, with the columns that the model takes. A label is optional."
@@ -74,7 +74,7 @@ def _reading_options(visit: Visit) -> None:
 
 def _test_table(visit: Visit) -> None:
     st.caption("A quarter of the rows is set aside to judge the tree, unless you give other rows for that.")
-    drop_zone("test", "Test table", lambda file: visit.load(visit.inputs.changed(test=file)))
+    drop_zone("test", "Test table")
     if test := visit.inputs.test:
         without = visit.inputs.changed(test=None)
         st.button(

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 def need_workspace(promise: str) -> Workspace:
     """`promise` says what the page will show."""
     visit = current_visit()
+    if (training := visit.training) and not training.is_done:
+        watch(training, "Training a network")
+        st.stop()
     if visit.loading and not visit.loading.wait(0.1):
         watch(visit.loading, f"Reading and checking {markdown_text(visit.inputs.title)}")
         st.stop()

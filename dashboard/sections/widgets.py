@@ -37,4 +37,10 @@ def kept(
 
 
 def go_to(page: str) -> None:
-    st.switch_page(f"app_pages/{page}.py", query_params=st.query_params.to_dict())
+    """On the next run. Callbacks come before the pages are declared, so `follow_link` does the going."""
+    st.session_state["next_page"] = page
+
+
+def follow_link() -> None:
+    if page := st.session_state.pop("next_page", None):
+        st.switch_page(f"app_pages/{page}.py", query_params=st.query_params.to_dict())

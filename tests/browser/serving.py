@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 DEMOS = ROOT / "assets" / "demos"
 PATIENCE = 120_000
-"""In milliseconds. It only bounds a failure, so it allows for a busy machine that must compile the kernels."""
+"""In milliseconds. It only bounds a failure, so it allows for a busy machine that must compile first."""
 expect.set_options(timeout=PATIENCE / 2)
 
 
@@ -86,6 +86,28 @@ class Visitor:
 
     def click(self, name):
         self.page.get_by_role("button", name=name).first.click()
+
+    def open_tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+
+    def slide(self, key, options, value):
+        """Click on a slider's track where one of its options lies."""
+        track = self.page.locator(f".st-key-{key} [data-orientation]").last.bounding_box()
+        self.page.mouse.click(
+            track["x"] + (track["width"] - 1) * options.index(value) / (len(options) - 1),
+            track["y"] + track["height"] / 2,
+        )
+
+    def stop_animating(self):
+        self.page.get_by_text("Play the growth step by step").click()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.click(name)
+        return started.value
 
     def upload(self, what, *paths):
         """`what` is "table", "model", "test" or "saved"."""

@@ -1,0 +1,132 @@
+"""What the analyst, the teacher and the presenter do. The `page` fixture fails on any console error."""
+
+import re
+from math import exp
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.sections.settings_panel import MAX_NODES, MIN_EXAMPLES
+from tests.browser.serving import DEMOS
+from trepan_core import Explanation, explain, load_model, read_table
+from trepan_core.export import FORMATS
+
+RECORD_SIZES = """() => {
+    window.sizes = [];
+    const set = Element.prototype.setAttribute;
+    Element.prototype.setAttribute = function (name, value) {
+        if (name === "data-step") sizes.push([this.dataset.run, +this.dataset.nodes]);
+        set.call(this, name, value);
+    };
+}"""
+
+
+def from_python(name, label, **settings):
+    with load_model(DEMOS / f"{name}.onnx") as model:
+        return explain(read_table(DEMOS / f"{name}.csv"), model, label, **settings)
+
+
+def test_upload_tune_watch_it_grow_and_move_a_class_slider(visitor, page):
+    expected = from_python("heart", "diagnosis", max_nodes=9, min_examples_per_node=300, max_conditions=3)
+    visitor.upload("table", DEMOS / "heart.csv")
+    visitor.sees("297 rows, 14 columns")
+    visitor.upload("model", DEMOS / "heart.onnx")
+    visitor.click("Watch the tree grow")
+    visitor.wait_for_tree()
+
+    first = visitor.tree.get_attribute("data-run")
+    visitor.slide("min_examples_per_node", MIN_EXAMPLES, 300)
+    expect(visitor.tree).not_to_have_attribute("data-run", first)
+    visitor.wait_for_tree()
+    second = visitor.tree.get_attribute("data-run")
+    page.evaluate(RECORD_SIZES)
+    visitor.slide("max_nodes", MAX_NODES, 9)
+    visitor.sees(expected.headline)
+    visitor.sees(expected.steps[-1].sentence)
+    seen = [size for run, size in page.evaluate("sizes") if run != second]
+    assert list(dict.fromkeys(seen)) == list(dict.fromkeys(step.tree.n_nodes for step in expected.steps))
+    assert seen[0] == 1 < seen[-1] <= 9
+
+    visitor.go_to("Class probabilities")
+    branch = page.locator('[data-branch="0"]')
+    branch.locator("input").fill("0.25")
+    log_odds = float(re.search(r"[\d.]+", branch.locator("output").inner_text())[0])
+    first_class = page.locator('[data-role=class-sliders] [data-class="0"]')
+    assert log_odds > 0
+    assert float(first_class.get_attribute("data-probability")) == pytest.approx(1 / (1 + exp(-log_odds)))
+
+
+def test_the_analyst_explores_judges_and_takes_the_tree_away(visitor, page):
+    expected = from_python("credit", "Status", max_nodes=15, max_conditions=3)
+    tree, card = expected.tree, expected.held_out
+    visitor.open_demo("credit")
+
+    visitor.go_to("Explore")
+    visitor.node("y").click()
+    visitor.sees(f"{tree['y'].n_real:,} real and {tree['y'].n_synthetic:,} synthetic rows")
+    expect(page.locator(".st-key-spread_0 .bars").first).to_be_attached()
+    visitor.open_tab("What if")
+    visitor.sees(tree.reasons(read_table(DEMOS / "credit.csv").iloc[0]))
+
+    visitor.go_to("Trust")
+    visitor.sees(f"{card.fidelity.hits:,} of {card.fidelity.count:,} held-out rows")
+    visitor.open_tab("Where they differ")
+    visitor.sees(f"They differ on {card.fidelity.count - card.fidelity.hits} of")
+    # The table is a canvas. This is the button in its first line.
+    page.get_by_test_id("stDataFrame").click(position={"x": 38, "y": 50}, delay=100)
+    expect(page).to_have_title(re.compile("^Explore"))
+    visitor.sees("differs")
+
+    visitor.go_to("Trust")
+    visitor.open_tab("Download")
+    files = {name: visitor.download(entry.extension) for name, entry in FORMATS.items()}
+    assert [file.suggested_filename for file in files.values()] == [
+        f"credit-tree{entry.extension}" for entry in FORMATS.values()
+    ]
+    assert Explanation.load(files["json"].path()).tree == tree
+    assert Path(files["png"].path()).read_bytes().startswith(b"\x89PNG")
+
+    page.get_by_role("spinbutton", name="Levels").fill("1")
+    page.get_by_text("The selected node").click()
+    expect(page.get_by_role("radio", name="The selected node")).to_be_checked()
+    page.reload()
+    expect(page.get_by_role("radio", name="The selected node")).to_be_checked()
+    assert Path(visitor.download(".dot").path()).read_text() == tree.to_dot(max_depth=1, highlight="y")
+
+
+def test_the_teacher_steps_through_a_lesson_and_moves_the_settings(visitor, page):
+    visitor.go_to("Learn")
+    visitor.click("Last step")
+    visitor.sees("Finish with")
+    visitor.tree.get_by_role("slider", name="Step").fill("0")
+    visitor.sees("after 0 queries")
+    visitor.click("Next step")
+    visitor.sees("after 140 queries")  # 60 real rows, topped up to 200
+    expect(page.locator(".st-key-map .scatterlayer .point")).to_have_count(200)
+
+    visitor.slide("lesson_examples", (0, 30, 100, 200, 500, 1_000), 0)
+    visitor.sees("60 real and 0 synthetic rows")
+    visitor.click("Last step")
+    visitor.sees("The model was asked about 60 rows")
+    expect(page.locator(".st-key-map .scatterlayer .point")).to_have_count(60)
+
+
+def test_the_presenter_opens_a_saved_tree_and_steps_with_the_keys(visitor, page, tmp_path):
+    saved = from_python("penguins", "species", max_nodes=7)
+    saved.save(tmp_path / "talk.json")
+    visitor.upload("saved", tmp_path / "talk.json")
+    visitor.wait_for_tree()
+    visitor.click("Present")
+    expect(page.get_by_role("heading", name=saved.headline)).to_be_visible()
+    expect(page.get_by_test_id("stTopNavLink")).to_have_count(0)
+
+    expect(visitor.tree).to_have_attribute("data-large", "true")
+    for key, step in ("Home", 0), ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1):
+        page.keyboard.press(key)
+        visitor.sees(saved.steps[step].sentence)
+    page.reload()
+    expect(page.get_by_role("heading", name=saved.headline)).to_be_visible()
+    expect(page.get_by_role("button", name="Leave")).to_be_visible()
+    page.keyboard.press("Escape")
+    visitor.sees("A saved tree, grown with")

@@ -1,0 +1,79 @@
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+from sklearn.linear_model import LogisticRegression
+
+from dashboard.sections.settings_panel import MAX_NODES
+from tests.browser.serving import DEMOS, Visitor, serving
+
+COLUMNS = [
+    "R&D <b>x</b>",
+    "$x$ *y* %{z}",
+    ":material/home: :smile: -> :red[a]",
+    "![i](http://localhost/i.png)",
+]
+CLASSES = ["<i>www.example.com</i>", 'a@b.example "年齢" \\']
+
+
+def test_a_refresh_loses_nothing_and_a_shared_link_gives_nothing_away(visitor, page, browser):
+    visitor.open_demo("penguins")
+    visitor.click("Pin")
+    visitor.sees("Unpin")
+    visitor.slide("max_nodes", MAX_NODES, 5)
+    visitor.sees("These 3 rules")
+    run = visitor.tree.get_attribute("data-run")
+    page.reload()
+    expect(visitor.tree).to_have_attribute("data-run", run)
+    visitor.sees("Return to it")
+
+    with browser.new_context() as context:
+        stranger = Visitor(context.new_page(), page.url).arrive()
+        expect(stranger.tree).to_have_count(0)
+        expect(stranger.page).not_to_have_url(page.url)
+
+
+def test_names_stay_text_on_every_page(visitor, page, tmp_path):
+    rows = pd.DataFrame(np.random.default_rng(0).integers(0, 50, (200, 4)), columns=COLUMNS)
+    labels = np.where(rows.sum(axis=1) > 98, *CLASSES)
+    rows.assign(label=labels).to_csv(tmp_path / "*a* $b$.csv", index=False)
+    (tmp_path / "model.pkl").write_bytes(pickle.dumps(LogisticRegression().fit(rows, labels)))
+
+    def shows(place, names):
+        for name in names:
+            # Invisible joiners may stand between the characters.
+            expect(place).to_contain_text(
+                re.compile("\u2060?".join(map(re.escape, name)).replace("/", r"\/"))
+            )
+        expect(page.get_by_test_id("stMain").locator(".katex, img, a[href*=example]")).to_have_count(0)
+
+    main = page.get_by_test_id("stMain")
+    visitor.upload("table", tmp_path / "*a* $b$.csv")
+    shows(main, ["*a* $b$.csv"])
+    visitor.upload("model", tmp_path / "model.pkl")
+    visitor.click("I trust model.pkl")
+    visitor.click("Watch the tree grow")
+    visitor.wait_for_tree()
+    visitor.go_to("Explore")
+    shows(page.get_by_test_id("stTable"), CLASSES)
+    visitor.open_tab("What if")
+    shows(page.get_by_test_id("stGrid"), COLUMNS)
+    visitor.go_to("Trust")
+    shows(page.locator(".st-key-importance"), COLUMNS)
+    shows(page.locator(".st-key-by_class"), CLASSES)
+
+
+def test_the_launcher_opens_its_files_and_ignores_a_careless_folder(page, tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "config.toml").write_text('[client]\ntoolbarMode = "developer"\n')
+    files = DEMOS / "penguins.csv", DEMOS / "penguins.onnx"
+    with serving(*files, folder=tmp_path, STREAMLIT_CLIENT_TOOLBAR_MODE="developer") as server:
+        visitor = Visitor(page, server.url)
+        page.goto(server.url)
+        visitor.wait_for_tree()
+        visitor.sees("penguins.csv and penguins.onnx")
+        expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
+        page.goto("about:blank")
+    assert [path.name for path in tmp_path.iterdir()] == [".streamlit"]

@@ -1,0 +1,151 @@
+import pickle
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import skops.io
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from dashboard.demos import DEMOS
+from dashboard.inputs import File, Inputs
+from dashboard.intake import take_in
+
+HEART, PENGUINS = (next(demo for demo in DEMOS if demo.name == name).files for name in ("heart", "penguins"))
+BIRDS = pd.read_csv(PENGUINS[0].open()).drop(columns=["island", "sex"]).dropna()
+SIZES = BIRDS.drop(columns="species")
+
+
+def give(app, what, file):
+    return app.upload(what, file.name, file.content).settle()
+
+
+class Marks:
+    """Makes a file when it is unpickled."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+@pytest.mark.parametrize("demo", DEMOS, ids=lambda demo: demo.name)
+def test_every_demo_passes_the_check_without_a_warning(demo):
+    intake = take_in(demo.inputs)
+    assert intake.study.check.label == demo.label
+    assert {finding.level for finding in intake.findings} == {"ok"}
+
+
+def test_uploading_a_demo_s_files_gives_the_demo_s_tree(heart):
+    demo_tree = heart.visit.workspace.explanation.tree
+    give(heart.go_to("start"), "table", HEART[0])
+    assert heart.visit.inputs.model == ()
+    workspace = give(heart, "model", HEART[1]).visit.workspace
+    assert (workspace.title, workspace.explanation.tree) == ("heart.csv and heart.onnx", demo_tree)
+
+
+@pytest.mark.parametrize(
+    ("what", "file", "message"),
+    [
+        ("table", File("notes.pdf", b"%PDF-1.7"), "It is a PDF"),
+        ("model", File("notes.txt", b"hello"), "not a model in a known format"),
+        ("model", PENGUINS[1], "bill_length"),
+        ("test", PENGUINS[0], "lacks"),
+        ("saved", File("tree.json", b'{"format": '), "Cannot open tree.json"),
+    ],
+)
+def test_a_bad_file_gets_a_message_and_what_was_loaded_stays(heart, what, file, message):
+    before = heart.visit.workspace
+    heart.go_to("start").upload(what, file.name, file.content)
+    assert message in heart.errors + heart.settle().errors
+    assert heart.visit.workspace is before
+    if what != "saved":
+        assert "the other pages show Heart disease" in heart.text
+        assert not heart.click("Go back").errors
+    assert "**heart.csv** · 297 rows" in heart.text
+
+
+def test_a_reading_option_reads_the_table_again(app):
+    give(app, "table", File("pets.csv", b"age,pet\n1,cat\n-999,dog\n3,cat\n"))
+    app.screen.text_input("reading_missing").set_value("-999")
+    assert app.run().settle().visit.intake.rows["age"].isna().tolist() == [False, True, False]
+
+
+def test_a_test_table_takes_the_place_of_the_quarter_set_aside(heart):
+    give(heart.go_to("start"), "test", File("few.csv", b"\n".join(HEART[0].content.splitlines()[:11])))
+    assert heart.visit.workspace.explanation.held_out.fidelity.count == 10
+    assert heart.click("Remove few.csv").settle().visit.workspace.explanation.held_out.fidelity.count == 74
+
+
+def test_a_network_is_trained_on_the_chosen_label(app):
+    give(app, "table", PENGUINS[0])
+    assert app.screen.button("train").disabled
+    app.screen.selectbox("label").select("island")
+    app.run().settle().click("No model?").settle()
+    assert set(app.visit.workspace.explanation.tree.classes) == {"Biscoe", "Dream", "Torgersen"}
+    assert "of 86 rows that it never saw" in app.text
+
+
+def test_a_model_that_wants_standardised_inputs_stops_and_one_click_fixes_it(app):
+    model = LogisticRegression().fit(StandardScaler().fit_transform(SIZES), BIRDS["species"])
+    give(app, "table", File("birds.csv", BIRDS.to_csv(index=False).encode()))
+    give(app, "model", File("bare.skops", skops.io.dumps(model)))
+    assert app.errors
+    assert app.visit.workspace is None
+
+    next(button for button in app.screen.button if "standardised" in str(button.key)).click()
+    assert app.run().settle().visit.workspace.explanation.held_out.model_accuracy.value > 0.95
+
+
+def test_a_value_that_an_option_refuses_gets_a_message_and_changes_nothing(heart):
+    heart.go_to("start").screen.text_input("option_class_names").set_value("only one")
+    assert "two or more" in heart.run().screen.toast[0].value
+    assert heart.screen.text_input("option_class_names").value == ""
+
+
+def test_a_pickle_runs_only_once_that_very_file_is_trusted(app, monkeypatch, tmp_path):
+    monkeypatch.setattr("dashboard.sections.check_card.is_private", lambda headers: True)
+    give(app, "model", File("model.pkl", pickle.dumps(Marks(tmp_path / "first"))))
+    assert not list(tmp_path.iterdir())
+    app.click("I trust model.pkl").settle()
+    give(app, "model", File("model.pkl", pickle.dumps(Marks(tmp_path / "second"))))
+    assert [path.name for path in tmp_path.iterdir()] == ["first"]
+    assert "can run any code" in app.errors
+
+
+def test_trust_is_not_offered_on_a_server_that_others_can_reach(app, monkeypatch, tmp_path):
+    monkeypatch.setattr("dashboard.sections.check_card.is_private", lambda headers: False)
+    give(app, "model", File("model.pkl", pickle.dumps(Marks(tmp_path / "mark"))))
+    assert "refused on a server that others can reach" in app.errors
+    assert not [button for button in app.screen.button if "trust" in button.label]
+
+
+def test_onnx_weights_join_their_model_in_either_order():
+    graph, weights, other = File("a.onnx", b"1"), File("a.onnx.data", b"2"), File("b.onnx", b"3")
+    assert Inputs().with_model(graph).with_model(weights).model == (graph, weights)
+    assert Inputs().with_model(weights).with_model(graph).model == (weights, graph)
+    assert Inputs().with_model(graph, weights).with_model(other).model == (other,)
+
+
+def test_a_new_label_takes_the_place_of_the_old_one():
+    inputs = Inputs(roles={"a": "label", "b": "category"})
+    assert inputs.with_role("c", "label").roles == {"b": "category", "c": "label"}
+
+
+def test_loading_that_ends_while_the_page_is_drawn_still_shows(app, monkeypatch):
+    """The page reads the intake at its top, and asks about loading further down."""
+
+    def load_meanwhile(then):
+        if app.visit.loading is None:
+            app.visit.load(Inputs(HEART[0]))
+            app.visit.loading.wait(120)
+
+    monkeypatch.setattr("dashboard.sections.demo_cards.demo_cards", load_meanwhile)
+    assert "297 rows" in app.run().text
+
+
+def test_a_table_and_a_model_that_arrive_together_are_both_taken(app):
+    for zone, file in zip(app.screen.file_uploader, HEART, strict=False):
+        zone.upload(file.name, file.content)
+    assert app.run().settle().visit.workspace.title == "heart.csv and heart.onnx"
