@@ -58,7 +58,10 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
         """`fit`, one step at a time. Stop early and the estimator keeps the tree so far."""
         settings = Settings(**{name: getattr(self, name) for name in SPECS})
         rows = checked_rows(X)
-        for step in grow(rows, Oracle(self.model), settings, cancel):
+        oracle = Oracle(self.model)
+        for step in grow(rows, oracle, settings, cancel):
+            # It keeps any scaling that was estimated from these rows.
+            self._model = oracle.model
             self.tree_ = step.tree
             self.classes_ = class_array(step.tree.classes)
             self.n_queries_ = step.n_queries
@@ -84,7 +87,7 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
     def fidelity(self, X: Any) -> float:
         """The share of the rows on which tree and model agree. Only rows held out from `fit` give a fair figure."""
         check_is_fitted(self)
-        oracle = Oracle(self.model)
+        oracle = Oracle(self._model)
         answers = oracle.ask(self._as_fitted(X))
         return float(np.mean(class_array(oracle.classes)[answers.labels] == self.predict(X)))
 

@@ -7,10 +7,10 @@ import numpy as np
 from numba import njit
 
 from trepan_core.growth.company import FREE, FULL, may_join, taken_columns
-from trepan_core.tables.bins import FIRST_NAMED, KNOWN_BINS, MISSING, OTHER, WIDTH, Layout
+from trepan_core.tables.bins import FIRST_NAMED, KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.tables.masks import Mask, MaskTest
 
-HARD = 0.5
+HARD, SOFT = 0.5, 1.0
 _PASSES = 3
 _REACH = 32
 """A ramp is indexed by (conditions met − m) + _REACH."""
@@ -95,7 +95,7 @@ def climb(
                 break
             slot %= n_slots
             others = n - (slot < n)
-            taken = taken_columns(masks[:n], slot, is_category)
+            taken = taken_columns(masks[:n], slot, len(sizes))
             best, best_m, best_column, best_bits = -np.inf, m, masks[slot, 0], masks[slot, 1]
             for trial_m in range(m - (slot < n), m + 1 + (slot == n)):
                 credit = ramp[_REACH - trial_m :]
@@ -180,9 +180,10 @@ def best_condition(
         if size == 0 or taken[column] == FULL:
             continue
         missing, missing_bit = max(sums[MISSING], 0.0), int(sums[MISSING] > 0) << MISSING
-        known = 0.0
+        known, occupied = 0.0, 0
         for bin in range(1, size):
             known += sums[bin]
+            occupied |= (sums[bin] != 0) << bin
         if sums[MISSING] != 0 and taken[column] == FREE:
             gain, bits = (missing, missing_bit) if missing_bit else (known, KNOWN_BINS)
             if gain > best:
@@ -196,9 +197,9 @@ def best_condition(
                     one_of, inside = one_of + sums[bin] - fee, inside | 1 << bin
                 elif sums[bin] < -fee:
                     not_one_of, outside = not_one_of - sums[bin] - fee, outside | 1 << bin
-            if inside and one_of + missing > best:
+            if inside and one_of + missing > best and may_join(inside, taken[column], occupied):
                 best, best_column, best_bits = one_of + missing, column, inside | missing_bit
-            if outside and not_one_of + missing > best:
+            if outside and not_one_of + missing > best and may_join(outside, taken[column], occupied):
                 best, best_column, best_bits = (
                     not_one_of + missing,
                     column,
@@ -210,9 +211,9 @@ def best_condition(
                 below += sums[bin]
                 if max(below, known - below) + missing > best:
                     low = (2 << bin) - 2
-                    if below + missing > best and may_join(low, taken[column]):
+                    if below + missing > best and may_join(low, taken[column], occupied):
                         best, best_column, best_bits = below + missing, column, low | missing_bit
-                    if known - below + missing > best and may_join(KNOWN_BINS ^ low, taken[column]):
+                    if known - below + missing > best and may_join(KNOWN_BINS ^ low, taken[column], occupied):
                         best, best_column, best_bits = (
                             known - below + missing,
                             column,

@@ -1,4 +1,4 @@
-"""Which conditions may stand together in one test."""
+"""Which conditions may stand together in one test: at most two on a column, and those clearly different."""
 
 import numpy as np
 from numba import njit
@@ -9,18 +9,33 @@ FREE, FULL = 0, -1
 
 
 @njit(nogil=True, cache=True)
-def taken_columns(masks: np.ndarray, skipped: int, is_category: np.ndarray) -> np.ndarray:
+def taken_columns(masks: np.ndarray, skipped: int, n_columns: int) -> np.ndarray:
     """For each column: FREE, FULL, or the bits of the one condition that it has in the test."""
-    taken = np.zeros(len(is_category), np.int64)
+    taken = np.zeros(n_columns, np.int64)
     for index in range(len(masks)):
-        column, bits = masks[index, 0], masks[index, 1]
         if index != skipped:
-            taken[column] = FULL if is_category[column] or taken[column] != FREE else bits
+            column = masks[index, 0]
+            taken[column] = masks[index, 1] if taken[column] == FREE else FULL
     return taken
 
 
 @njit(nogil=True, cache=True)
-def may_join(bits: int, taken: int) -> bool:
-    """A number may have a second condition that bounds it from the other side, and is not the first negated."""
-    differing = (bits ^ taken) & KNOWN_BINS
-    return taken == FREE or (differing >> 1 & 1 == 1 and differing != KNOWN_BINS)
+def may_join(bits: int, taken: int, occupied: int) -> bool:
+    """Whether a condition differs from the column's other one, and from its negation, in an eighth of the bins.
+
+    Two bounds on a column make a range or a graded score. Two that nearly coincide would read as a mistake.
+    """
+    if taken == FREE:
+        return True
+    known = occupied & KNOWN_BINS
+    differing, n_bins = _bit_count((bits ^ taken) & known), _bit_count(known)
+    return 8 * min(differing, n_bins - differing) >= max(n_bins, 1)
+
+
+@njit(nogil=True, cache=True)
+def _bit_count(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count

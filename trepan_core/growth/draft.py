@@ -82,13 +82,11 @@ class Draft:
         self._nodes[path] = replace(self._nodes[path], stop=stop)
         return self._step(Action.CLOSE, self._nodes[path])
 
-    def replant(self, tests: dict[str, MaskTest]) -> bool:
-        """Take other tests, and top up the nodes that they leave short of rows. True if any were drawn."""
-        before = len(self._evidence)
+    def replant(self, tests: dict[str, MaskTest]) -> None:
+        """Take other tests, and top up the nodes that they leave short of rows."""
         self.tests = dict(tests)
         for _ in self._descend(floor=self._settings.min_examples_per_node):
             pass
-        return len(self._evidence) > before
 
     def report_refinement(self) -> Step:
         """Describe the replanted tree."""

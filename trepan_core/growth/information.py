@@ -4,7 +4,6 @@ import numpy as np
 from numba import njit
 
 from trepan_core.growth.company import FULL, may_join, taken_columns
-from trepan_core.sampling.evidence import Evidence
 from trepan_core.tables.bins import KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.tables.masks import Mask, MaskTest
 
@@ -15,11 +14,11 @@ EMPTY = MaskTest(0, ())
 class Split:
     """Some rows with their classes and weights: what a search for a test works on."""
 
-    def __init__(self, evidence: Evidence, rows: np.ndarray, weights: np.ndarray) -> None:
-        self.binned = evidence.binned
+    def __init__(self, binned: np.ndarray, labels: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
+        self.binned = binned
         self.rows = rows
         self.weights = weights
-        labels = evidence.labels[rows]
+        labels = labels[rows]
         masses = np.bincount(labels, weights)
         # Only the classes that are here, heaviest first.
         order = np.argsort(-masses, kind="stable")
@@ -42,7 +41,7 @@ class Split:
         met = test.met(self.binned, self.rows) if test.n else np.zeros(len(self.rows), np.int8)
         # Only rows one condition short of m can change sides, so one histogram scores every candidate.
         short = met == m - 1
-        taken = taken_columns(np.array(test.masks, np.int64).reshape(-1, 2), -1, layout.is_category)
+        taken = taken_columns(np.array(test.masks, np.int64).reshape(-1, 2), -1, len(layout.sizes))
         score, column, bits = best_addition(
             self.binned,
             self.rows[short],
@@ -132,7 +131,7 @@ def best_addition(
                     for label in range(n_classes):
                         yes[label] += histogram[bin, label]
                     score = purity(yes, total)
-                    if score > best + 1e-13 and may_join(bits, taken[column]):
+                    if score > best + 1e-13 and may_join(bits, taken[column], occupied):
                         best, best_column, best_bits = score, column, bits
         if occupied >> MISSING & 1 and occupied & KNOWN_BINS and not taken[column]:
             for label in range(n_classes):

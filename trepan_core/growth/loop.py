@@ -60,6 +60,9 @@ def grow(given: Any, oracle: Oracle, settings: Settings, cancel: Event | None = 
 
 
 def _expand(draft: Draft, method: Method, path: str) -> Step:
+    # The root is always asked about: the real rows may miss a class.
+    if path and method.is_settled(draft.rows[path]):
+        return draft.close(path, Stop.PURE)
     if not draft.top_up(path):
         return draft.close(path, Stop.THIN)
     if method.is_settled(draft.rows[path]):

@@ -3,6 +3,7 @@
 from trepan_core.growth.steps import Action, Step
 from trepan_core.settings import Settings
 from trepan_core.tree import Tree
+from trepan_core.tree.words import counted, percent, value_words
 
 
 def fidelity(tree: Tree) -> float:
@@ -11,14 +12,14 @@ def fidelity(tree: Tree) -> float:
 
 
 def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
-    tree = step.tree
-    leaf = f"the leaf that holds {_share(step.reach)} of the rows and is wrong on {_share(1 - step.fidelity)} of them"
+    tree, wrong = step.tree, percent(round(1 - step.fidelity, 9))
+    leaf = f"the leaf that holds {percent(step.reach)} of the rows and is wrong on {wrong} of them"
     evidence = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows"
     match step.action:
         case Action.START:
             return (
-                f'Start with one leaf that always answers "{tree.classes[tree.root.label]}". It differs from '
-                f"the model on {_share(1 - step.fidelity)} of {_count(step.n_real, 'real row')}."
+                f'Start with one leaf that always answers "{value_words(tree.classes[tree.root.label])}". It differs from '
+                f"the model on {wrong} of {counted(step.n_real, 'real row')}."
             )
         case Action.SPLIT:
             why = " No open leaf held more of the tree's mistakes." if step.path else ""
@@ -27,16 +28,16 @@ def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
             stop = tree[step.path].stop
             return f"Keep {leaf}, judged on {evidence}{_drawn(step, settings)}. {stop.reason if stop else ''}"
     assert earlier is not None
-    size = f"{_count(tree.n_nodes, 'node')} and {_count(tree.n_conditions, 'condition')}"
+    size = f"{counted(tree.n_nodes, 'node')} and {counted(tree.n_conditions, 'condition')}"
     if step.action is Action.REFINE:
         changed = len(set(tree.tests) - set(earlier.tests))
         return (
-            f"Refine the whole tree: {changed} of {_count(len(tree.tests), 'test')} changed, leaving {size}. On the "
+            f"Refine the whole tree: {changed} of {counted(len(tree.tests), 'test')} changed, leaving {size}. On the "
             f"rows that it grew from, mistakes went from {1 - step.fidelity:.1%} to {1 - fidelity(tree):.1%}."
         )
     merged = len(earlier.tests) - len(tree.tests)
-    merging = f", after merging {_count(merged, 'pair')} of leaves that gave one class" if merged else ""
-    return f"Finish with {size}{merging}. The model was asked about {_count(step.n_queries, 'row')}."
+    merging = f", after merging {counted(merged, 'pair')} of leaves that gave one class" if merged else ""
+    return f"Finish with {size}{merging}. The model was asked about {counted(step.n_queries, 'row')}."
 
 
 def _drawn(step: Step, settings: Settings) -> str:
@@ -45,13 +46,3 @@ def _drawn(step: Step, settings: Settings) -> str:
     is_pool = step.n_real + step.n_synthetic > settings.min_examples_per_node
     purpose = "so that later nodes too can reach" if is_pool else "to reach"
     return f"; {step.n_drawn:,} were drawn just now {purpose} MIN_EXAMPLES_PER_NODE"
-
-
-def _share(share: float) -> str:
-    if 1e-9 < share < 0.005:
-        return "under 1%"
-    return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{abs(share):.0%}"
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -31,7 +31,7 @@ class Paper:
 
     def best_test(self, region: Region, rows: np.ndarray, most_conditions: int) -> MaskTest | None:
         evidence = self._evidence
-        split = Split(evidence, rows, evidence.costs(rows))
+        split = Split(evidence.binned, evidence.labels, rows, evidence.costs(rows))
         gain, single = split.extended(EMPTY, 1, evidence.bins.layout)
         if not single.n or len(split.masses) == 1:
             return None

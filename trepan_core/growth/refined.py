@@ -5,7 +5,10 @@ from threading import Event
 
 import numpy as np
 
+from trepan_core.growth.ascent import thin
 from trepan_core.growth.draft import Draft
+from trepan_core.growth.information import Split
+from trepan_core.growth.polish import polish_thresholds
 from trepan_core.growth.proposal import propose
 from trepan_core.growth.refinement import Refinement
 from trepan_core.growth.steps import Step
@@ -14,7 +17,9 @@ from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
 from trepan_core.tables.masks import MaskTest, Region
 
-PRICE = 1e-4
+_PRICE = 7e-5
+_PRICE_IN_ROWS = 0.6
+_SEARCHED_ROWS = 4_000
 
 
 class Refined:
@@ -25,19 +30,34 @@ class Refined:
     @property
     def _price(self) -> float:
         """What a condition must buy, as a share of all rows. Few rows cannot vouch for a small gain."""
-        return max(PRICE, 0.6 / len(self._evidence))
+        return max(_PRICE, _PRICE_IN_ROWS / len(self._evidence))
 
     def is_settled(self, rows: np.ndarray) -> bool:
         masses = np.bincount(self._evidence.labels[rows], self._evidence.costs(rows))
         return bool(masses.sum() - masses.max() <= self._price)
 
     def best_test(self, region: Region, rows: np.ndarray, most_conditions: int) -> MaskTest | None:
-        costs = self._evidence.costs(np.arange(len(self._evidence)))
-        return propose(self._evidence, costs, rows, most_conditions, self._price, self._rng)[1]
+        evidence = self._evidence
+        kept, weights = thin(
+            np.arange(len(rows)),
+            evidence.costs(rows),
+            max(_SEARCHED_ROWS, self._settings.min_examples_per_node),
+            self._rng.random(),
+        )
+        split = Split(evidence.binned, evidence.labels, rows[kept], weights)
+        return propose(split, evidence.bins.layout, most_conditions, self._price)
 
     def finish(self, draft: Draft, cancel: Event) -> Iterator[Step]:
         if not draft.tests:
             return
-        tests = Refinement(self._evidence, self._settings, self._price, cancel).run(draft.tests, self._rng)
+        polish_thresholds(self._evidence, draft.tests, self._price)
+        tests = self._refinement().search(draft.tests, cancel)
+        if cancel.is_set():
+            return
         draft.replant(tests)
+        polish_thresholds(self._evidence, draft.tests, self._price)
+        draft.replant(self._refinement().settle(draft.tests))
         yield draft.report_refinement()
+
+    def _refinement(self) -> Refinement:
+        return Refinement(self._evidence, self._settings, self._price, self._rng)

@@ -1,143 +1,101 @@
-"""Improves a whole tree."""
+"""Improves a whole tree: overgrow and prune it, then regrow one subtree at a time and keep what pays."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
 from numba import config
 
-from trepan_core.growth.ascent import HARD, ascend, thin
-from trepan_core.growth.proposal import propose
-from trepan_core.growth.subtrees import Fork, Judge, Leaf, Subtree, grafted, walk
+from trepan_core.growth.moves import Moves
+from trepan_core.growth.subtrees import Fork, Judge, Subtree, forks, grafted
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
 from trepan_core.tables.masks import MaskTest
-from trepan_core.tree.nodes import NO, YES
 
-ROWS = 3000
-FINAL_ROWS = 20000
-ROUNDS = 2
-LANES = 2
-OVER = 1.5
-SOFT = ((1.5, HARD),)
-CUT = 0.5
-GAINFIRST = 1
+_BATCH = 4
+"""Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
+_REGROWTHS = 32
+_MOST_REGROWTHS = 128
+_LARGEST_REGROWN = 16
+_PROMOTE = 0.85
+_BAN = 0.6
+
+Tests = dict[str, MaskTest]
 
 
 class Refinement:
-    def __init__(self, evidence: Evidence, settings: Settings, price: float, cancel: Event) -> None:
-        self.evidence, self.settings, self.price, self.cancel = evidence, settings, price, cancel
-        self.judge = Judge(evidence)
-        self.most_leaves = (settings.max_nodes + 1) // 2
+    def __init__(
+        self, evidence: Evidence, settings: Settings, price: float, rng: np.random.Generator
+    ) -> None:
+        self._judge = Judge(evidence, rng)
+        self._everywhere = self._judge.everywhere
+        self._most_leaves = (settings.max_nodes + 1) // 2
+        self._budget = settings.max_total_conditions
+        self._moves = Moves(self._judge, evidence.bins.layout, settings.max_conditions, price, rng)
 
     def objective(self, tree: Subtree) -> float:
-        return self.judge.weigh(tree.wrong, self.judge.everywhere) + self.price * tree.n_conditions
+        return self._moves.cost(tree, self._everywhere)
 
-    def run(self, tests: dict[str, MaskTest], rng: np.random.Generator) -> dict[str, MaskTest]:
-        best = self.judge.build(tests)
-        with ThreadPoolExecutor(min(LANES, config.NUMBA_NUM_THREADS)) as pool:
-            for round in range(ROUNDS):
-                attempts = pool.map(
-                    self.attempt, [best] * LANES, rng.spawn(LANES), range(round * LANES, (round + 1) * LANES)
+    def search(self, tests: Tests, cancel: Event) -> Tests:
+        """Tests that are within the limits, and no worse than these."""
+        moves, everywhere = self._moves, self._everywhere
+        tree = self._judge.build(tests)
+        overgrown = moves.grow(moves.tune(tree, everywhere), everywhere, self._most_leaves * 3 // 2 + 1)
+        tree = self._better(tree, moves.tune(overgrown, everywhere))
+        if (
+            self._budget is not None
+            and overgrown.n_conditions > self._budget
+            and (savings := moves.savings(tree))
+        ):
+            # Under a budget, a new condition must be worth about as much as the one that it pushes out.
+            moves = replace(moves, price=max(moves.price, savings[0].loss / 2))
+
+        n_regrowths = min(max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
+        with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:
+            for batch in range(n_regrowths // _BATCH):
+                if batch % 2 == 0:
+                    tree = self._better(tree, moves.tune(tree, everywhere))
+                places = [place for place in forks(tree, everywhere) if place[1].n_leaves <= _LARGEST_REGROWN]
+                if cancel.is_set() or not places:
+                    break
+                paths, subtrees, reaches = zip(
+                    *(places[i] for i in moves.rng.integers(len(places), size=_BATCH)), strict=True
                 )
-                best = min([best, *attempts], key=self.objective)
-        return self.settle(best, rng)
+                lanes = [replace(moves, rng=rng) for rng in moves.rng.spawn(_BATCH)]
+                for path, regrown in zip(paths, pool.map(_regrown, lanes, subtrees, reaches), strict=True):
+                    tree = self._better(tree, grafted(tree, path, regrown))
+        return self._tests(tree)
 
-    def settle(self, best, rng):
-        best = self.prune(
-            self.tune(best, self.judge.everywhere, rng, ((HARD,),), FINAL_ROWS), self.most_leaves
-        )
-        return {
-            path: node.test for path, node, _ in walk(best, self.judge.everywhere) if isinstance(node, Fork)
-        }
+    def settle(self, tests: Tests) -> Tests:
+        """A last look at each test, on many more rows than the search could afford."""
+        tree = self._judge.build(tests)
+        return self._tests(self._better(tree, self._moves.tune(tree, self._everywhere, settle=True)))
 
-    def attempt(self, tree: Subtree, rng: np.random.Generator, number) -> Subtree:
-        everywhere = self.judge.everywhere
-        if number:
-            tree = self.prune(tree, max(1, int(self.most_leaves * CUT)))
-        tree = self.tune(tree, everywhere, rng, SOFT, ROWS)
-        tree = self.grow(tree, int(self.most_leaves * OVER) + 1, rng)
-        tree = self.tune(tree, everywhere, rng, SOFT, ROWS)
-        tree = self.prune(tree, self.most_leaves)
-        return self.tune(tree, everywhere, rng, SOFT, ROWS)
+    def _better(self, tree: Subtree, other: Subtree) -> Subtree:
+        """The other tree, cut down to the limits, if it is then the better one."""
+        # Cutting a tree down seldom improves it, so one that is already worse is not worth the time.
+        if self.objective(other) > self.objective(tree):
+            return tree
+        other = self._moves.prune(other, self._everywhere, self._most_leaves)
+        if self._budget is not None:
+            other = self._moves.shorten(other, self._budget)
+        return min(other, tree, key=self.objective)
 
-    def tune(self, node: Subtree, reach: np.ndarray, rng: np.random.Generator, stages, n_rows) -> Subtree:
-        judge = self.judge
-        if isinstance(node, Leaf):
-            return judge.leaf(reach)
-        most = self.settings.max_conditions
-        for softness in stages if most > 1 else ((HARD,),):
-            rows, weights = thin(
-                np.flatnonzero(reach & (node.yes.wrong ^ node.no.wrong)), judge.costs, n_rows, rng.random()
-            )
-            preferences = np.where(node.no.wrong[rows], weights, -weights)
-            test = ascend(
-                node.test,
-                self.evidence.binned,
-                rows,
-                preferences,
-                self.evidence.bins.layout,
-                most,
-                self.price,
-                softness,
-            )
-            if test != node.test:
-                trial = Fork(test, judge.passes(test), node.yes, node.no)
-                if self.cost(trial, reach) < self.cost(node, reach):
-                    node = trial
-        return node.over(
-            self.tune(node.yes, reach & node.passes, rng, stages, n_rows),
-            self.tune(node.no, reach & ~node.passes, rng, stages, n_rows),
-        )
+    def _tests(self, tree: Subtree) -> Tests:
+        return {path: fork.test for path, fork, _ in forks(tree, self._everywhere)}
 
-    def cost(self, node: Subtree, reach: np.ndarray) -> float:
-        return self.judge.weigh(node.wrong, reach) + self.price * node.n_conditions
 
-    def grow(self, tree: Subtree, n_leaves: int, rng: np.random.Generator) -> Subtree:
-        judge = self.judge
-        plans = {}
-
-        def plan(path, leaf, reach):
-            error = judge.weigh(leaf.wrong, reach)
-            if error > 2 * self.price:
-                gain, test = propose(
-                    self.evidence,
-                    judge.costs,
-                    np.flatnonzero(reach),
-                    self.settings.max_conditions,
-                    self.price,
-                    rng,
-                )
-                if test:
-                    plans[path] = gain if GAINFIRST else error, test, reach
-
-        for path, node, reach in walk(tree, judge.everywhere):
-            if isinstance(node, Leaf):
-                plan(path, node, reach)
-        while plans and tree.n_leaves < n_leaves:
-            path = max(plans, key=lambda path: plans[path][0])
-            _, test, reach = plans.pop(path)
-            passes = judge.passes(test)
-            sides = reach & passes, reach & ~passes
-            yes, no = map(judge.leaf, sides)
-            tree = grafted(tree, path, Fork(test, passes, yes, no))
-            if tree.n_leaves < n_leaves:
-                plan(path + YES, yes, sides[0])
-                plan(path + NO, no, sides[1])
-        return tree
-
-    def prune(self, tree: Subtree, n_leaves: int) -> Subtree:
-        while isinstance(tree, Fork):
-            options = []
-            for path, node, reach in walk(tree, self.judge.everywhere):
-                if isinstance(node, Fork):
-                    cost = self.cost(node, reach)
-                    for stay in node.yes, node.no:
-                        options.append(
-                            ((self.cost(stay, reach) - cost) / (node.n_leaves - stay.n_leaves), path, stay)
-                        )
-            loss, path, stay = min(options, key=lambda option: option[0])
-            if loss > 0 and tree.n_leaves <= n_leaves:
-                break
-            tree = grafted(tree, path, stay)
-        return tree
+def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:
+    """A new subtree with one more leaf, from another start: a child's test, or a search kept off some columns."""
+    rng, judge = moves.rng, moves.judge
+    below = [child.test for child in (fork.yes, fork.no) if isinstance(child, Fork)]
+    start = (
+        judge.stump(below[rng.integers(len(below))], reach)
+        if below and rng.random() < _PROMOTE
+        else judge.leaf(reach)
+    )
+    banned = [mask.column for mask in fork.test.masks if rng.random() < _BAN]
+    n_leaves = fork.n_leaves + 1
+    subtree = moves.tune(moves.grow(start, reach, n_leaves + 1, moves.layout.without(banned)), reach)
+    return moves.tune(moves.prune(subtree, reach, n_leaves), reach)

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from numba import njit
 
+from trepan_core.growth.ascent import thin
 from trepan_core.sampling.evidence import Evidence
-from trepan_core.tables.masks import Mask, MaskTest
+from trepan_core.tables.masks import MaskTest
 from trepan_core.tree.nodes import NO, ROOT, YES
+
+_MOST_ROWS = 150_000
 
 
 class Leaf:
@@ -35,15 +39,24 @@ Subtree = Leaf | Fork
 
 
 class Judge:
-    """Builds and scores subtrees. A set of rows is a boolean array over the whole evidence."""
+    """Builds and scores subtrees on the evidence, with rows that no test can tell apart merged into one.
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.everywhere = np.ones(len(evidence), bool)
-        self.costs = evidence.costs(np.arange(len(evidence)))
+    A set of rows is a boolean array over all of them.
+    """
+
+    def __init__(self, evidence: Evidence, rng: np.random.Generator) -> None:
+        keys = row_keys(evidence.binned, evidence.labels)
+        kinds, _ = pd.factorize(keys)
+        costs = np.bincount(kinds, evidence.costs(np.arange(len(evidence))))
+        examples = np.empty(len(costs), np.intp)
+        examples[kinds] = np.arange(len(kinds))
+        kept, self.costs = thin(np.arange(len(costs)), costs, _MOST_ROWS, rng.random())
+        self.binned = evidence.binned[examples[kept]]
+        labels = self.labels = evidence.labels[examples[kept]]
+        self.everywhere = np.ones(len(labels), bool)
         self._short_costs = self.costs.astype(np.float32)
-        labels = self._labels = evidence.labels
         self._n_classes = evidence.n_classes
-        columns = np.ascontiguousarray(evidence.binned.T)
+        columns = np.ascontiguousarray(self.binned.T)
         self._leaf = lru_cache(None)(lambda label: Leaf(labels != label))
         self._holds = lru_cache(1024)(lambda mask: holds(columns[mask.column], mask.bits))
 
@@ -52,13 +65,17 @@ class Judge:
 
     def leaf(self, reach: np.ndarray) -> Leaf:
         """The best leaf for some rows."""
-        return self._leaf(heaviest_class(np.flatnonzero(reach), self._labels, self.costs, self._n_classes))
+        return self._leaf(heaviest_class(np.flatnonzero(reach), self.labels, self.costs, self._n_classes))
 
     def passes(self, test: MaskTest) -> np.ndarray:
         met = self._holds(test.masks[0]).copy()
         for mask in test.masks[1:]:
             met += self._holds(mask)
         return met >= test.m
+
+    def stump(self, test: MaskTest, reach: np.ndarray) -> Fork:
+        passes = self.passes(test)
+        return Fork(test, passes, self.leaf(reach & passes), self.leaf(reach & ~passes))
 
     def build(self, tests: dict[str, MaskTest], path: str = ROOT, reach: np.ndarray | None = None) -> Subtree:
         reach = self.everywhere if reach is None else reach
@@ -82,14 +99,29 @@ def walk(subtree: Subtree, reach: np.ndarray, path: str = ROOT) -> Iterator[tupl
             )
 
 
+def forks(subtree: Subtree, reach: np.ndarray) -> Iterator[tuple[str, Fork, np.ndarray]]:
+    return ((path, node, rows) for path, node, rows in walk(subtree, reach) if isinstance(node, Fork))
+
+
 def grafted(root: Subtree, path: str, subtree: Subtree) -> Subtree:
-    """The tree with another subtree at the path."""
-    if not path:
+    """The tree with another subtree at the path, or as near to it as the tree goes."""
+    if not path or isinstance(root, Leaf):
         return subtree
-    assert isinstance(root, Fork)
     if path[0] == YES:
         return root.over(grafted(root.yes, path[1:], subtree), root.no)
     return root.over(root.yes, grafted(root.no, path[1:], subtree))
+
+
+@njit(nogil=True, cache=True)
+def row_keys(binned: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row with its class."""
+    keys = np.empty(len(binned), np.int64)
+    for row in range(len(binned)):
+        key = labels[row]
+        for column in range(binned.shape[1]):
+            key = (key ^ key >> 29) * 0x5851F42D4C957F2D + binned[row, column]
+        keys[row] = key
+    return keys
 
 
 @njit(nogil=True, cache=True)

@@ -9,18 +9,19 @@ from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.neighbours import Neighbours
 from trepan_core.tables.masks import Region
 
-POOL = 40
+_POOL = 60
 """The root starts with this many times MIN_EXAMPLES_PER_NODE."""
 _MOST_POOL_ROWS = 400_000
 _MOST_POOL_CELLS = 12_000_000
-_REAL_WEIGHT = 3
-_SPREAD = 1.0
+_REAL_WEIGHT = 5
+_SPREAD = 0.5
 _SWAP = 0.35
 _PAIRS = 3
 _POINT_MASS = 0.2
 _TOP_UP_TRIES = 6
 _DICE = 2**16
 _RARE = 0.25
+"""Each class gets at least this much of an equal share of the pool."""
 
 
 class Domains(NamedTuple):
@@ -78,7 +79,7 @@ class NearbySampler:
     def _draw_pool(self, real: np.ndarray, floor: int) -> np.ndarray:
         evidence = self._evidence
         most = min(_MOST_POOL_ROWS, _MOST_POOL_CELLS // evidence.values.shape[1])
-        count = max(floor, min(POOL * floor, most)) - len(real)
+        count = max(floor, min(_POOL * floor, most)) - len(real)
         if count <= 0:
             return real
         # Rare classes get more rows than their share, each of less weight.
@@ -107,7 +108,7 @@ class NearbySampler:
         nearest = self._neighbours.of(origins)
         pairs = nearest[origins[:, None], rng.integers(nearest.shape[1], size=(len(start), 2 * _PAIRS))]
         dice = rng.integers(_DICE, size=(len(start), evidence.values.shape[1]), dtype=np.uint16)
-        scale = distance * _SPREAD * 0.5 / np.sqrt(_PAIRS)
+        scale = distance * _SPREAD / np.sqrt(_PAIRS)
         values = move_rows(
             evidence.values,
             start,

@@ -7,9 +7,8 @@ _MOST_CANDIDATES = 2048
 _STEPS_PER_DEVIATION = 8
 _MISMATCH = 2 * _STEPS_PER_DEVIATION**2
 _BATCH = 256
-K = 50
-KMIN = 15
-KDIV = 4
+_NEIGHBOURS = 50
+_FEWEST_NEIGHBOURS = 15
 
 
 class Neighbours:
@@ -20,10 +19,10 @@ class Neighbours:
         self._points = _as_points(values, is_flag)
         self._candidates = rng.permutation(len(values))[:_MOST_CANDIDATES]
         self._candidate_points = np.ascontiguousarray(self._points[self._candidates].T)
-        count = max(KMIN, K * len(self._candidates) // len(values))
-        self._nearest = np.full(
-            (len(values), min(count, max(len(values) // KDIV, min(len(values), 8)))), -1, np.int32
-        )
+        # Among fewer candidates, fewer neighbours cover the same ground. A small table has few to give.
+        count = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS * len(self._candidates) // len(values))
+        count = min(count, max(len(values) // 4, 8), len(values))
+        self._nearest = np.full((len(values), count), -1, np.int32)
 
     def of(self, rows: np.ndarray) -> np.ndarray:
         """A table with one line of neighbours for each real row, filled in for `rows` at least."""

@@ -1,0 +1,61 @@
+"""How fit and predict scale, with a model so cheap that the time is ours."""
+
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.timing import best_seconds
+from trepan_core import TrepanClassifier
+
+
+def model(rows: np.ndarray) -> np.ndarray:
+    first = np.asarray(rows)[:, :8]
+    return (first @ np.linspace(1, 0.3, 8) + first[:, 0] * first[:, 1] > 0).astype(int)
+
+
+def table(n_rows: int, n_columns: int) -> np.ndarray:
+    return np.random.default_rng(0).normal(size=(n_rows, n_columns))
+
+
+def fit_seconds(n_rows: int, n_columns: int, max_nodes: int) -> float:
+    explainer = TrepanClassifier(model, max_nodes=max_nodes)
+    return best_seconds(partial(explainer.fit, table(n_rows, n_columns)), repeats=2)[0]
+
+
+def main() -> None:
+    print("rows, columns, nodes: fit seconds")
+    for size in [
+        *((n_rows, 50, 31) for n_rows in (1_000, 10_000, 100_000, 1_000_000)),
+        *((10_000, n_columns, 31) for n_columns in (500, 5_000)),
+        *((10_000, 50, max_nodes) for max_nodes in (101, 311, 1_023)),
+    ]:
+        print(f"{size}: {fit_seconds(*size):.2f}", flush=True)
+
+    rows = table(1_000_000, 50)
+    tracemalloc.start()
+    explainer = TrepanClassifier(model).fit(rows)
+    print(
+        f"a million rows: peak memory of fit ÷ the table's: {tracemalloc.get_traced_memory()[1] / rows.nbytes:.2f}"
+    )
+    tracemalloc.stop()
+
+    cart = DecisionTreeClassifier(max_leaf_nodes=explainer.tree_.n_conditions + 1)
+    cart.fit(rows[:20_000], model(rows[:20_000]))
+    for name, given in (
+        ("float64", rows),
+        ("float32", rows.astype(np.float32)),
+        ("DataFrame", pd.DataFrame(rows)),
+    ):
+        ours, theirs = best_seconds(
+            partial(explainer.predict, given), partial(cart.predict, given), repeats=5
+        )
+        print(
+            f"predict, {name}: {ours:.3f} s, {ours / theirs:.2f} × scikit-learn's tree with as many conditions"
+        )
+
+
+if __name__ == "__main__":
+    main()
