@@ -40,7 +40,7 @@ class KernelDensity:
     decimals: int | None
 
     def values(self, states: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        shares = rng.uniform(self.borders[(states - 1).clip(0)], self.borders[states])
+        shares = self.borders[states] - rng.random(len(states)) * np.diff(self.borders, prepend=0)[states]
         values = np.interp(shares, self.cumulative, self.grid)
         if self.decimals is not None:
             values = values.round(self.decimals)
@@ -71,13 +71,14 @@ def _kernel_density(evidence: Evidence, index: int, values: np.ndarray) -> Kerne
     grid = np.linspace(column.low - unit / 2, column.high + unit / 2, _GRID + 1)
     counts = np.histogram(known, grid)[0].astype(float)
     density = gaussian_filter1d(counts, _GRID / np.sqrt(len(known)), mode="constant")
-    cumulative = np.append(0, density.cumsum()) / density.sum()
+    cumulative = np.append(0, density.cumsum())
+    cumulative /= cumulative[-1]
 
     thresholds = evidence.bins.thresholds[index]
     thresholds = thresholds[np.isfinite(thresholds)]
     # Values are rounded as the column is recorded, so a bin reaches half a unit past its threshold.
     borders = np.concatenate([[0], np.interp(thresholds + unit / 2, grid, cumulative), [1]])
-    chances = np.append(len(values) - len(known), np.diff(borders) * len(known)) / len(values)
+    chances = np.append(len(values) - len(known), np.diff(borders).clip(0) * len(known)) / len(values)
     above = (
         np.nextafter(thresholds, np.inf)
         if column.decimals is None
