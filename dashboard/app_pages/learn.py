@@ -35,24 +35,24 @@ choices = current_visit().choices
 model_box, nodes_box, examples_box, conditions_box = st.columns(4, gap="medium")
 with model_box.container(gap="xxsmall"):
     model = st.segmented_control(
-        "The model", MODELS, required=True, width="stretch", **kept(choices, "lesson_model", "Island")
+        "The model", MODELS, required=True, width="stretch", **kept(choices, "lesson_model", "Wave")
     )
     st.caption("It says whether a plant thrives. TREPAN cannot see its boundary; it can only ask.")
 with nodes_box.container(gap=None):
-    max_nodes = st.slider(LABELS["max_nodes"], 1, 41, step=2, **kept(choices, "lesson_nodes", 11))
+    max_nodes = st.slider(LABELS["max_nodes"], 1, 41, step=2, **kept(choices, "lesson_nodes", 15))
     st.caption("More nodes hug the curve more closely, and take longer to read.")
 with examples_box.container(gap=None):
     examples = st.select_slider(
         LABELS["min_examples_per_node"],
         (0, 30, 100, 200, 500, 1_000),
-        **kept(choices, "lesson_examples", 200),
+        **kept(choices, "lesson_examples", 500),
     )
     st.caption("At 0, deep splits rest on a handful of real rows. Queries fill the gaps.")
 with conditions_box.container(gap=None):
     conditions = st.slider(
         f"{LABELS['max_conditions']} :gray[· m of n]", 1, 5, **kept(choices, "lesson_conditions", 3)
     )
-    st.caption("One cuts straight across. “At least 2 of these 3” can cut a staircase.")
+    st.caption("One cuts straight across. “At least 2 of these 3” cuts a staircase: try Slope.")
 
 recipe = model, max_nodes, examples, conditions
 result = outcome(lesson_job(*recipe), "Growing")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks, shortened
+from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.evaluation.distribution import Distribution
 from trepan_core.export import class_colours
@@ -26,7 +26,7 @@ def ranking(names: Sequence[str], values: Sequence[float], texts: Sequence[str])
     )
     xaxis = {"visible": False, "range": [0, 1.25 * max(*values, 1e-9)]}
     return framed(
-        go.Figure(bars), 20 + 28 * len(names), xaxis=xaxis, yaxis=named_ticks(names, downwards=True)
+        go.Figure(bars), 20 + 33 * len(names), xaxis=xaxis, yaxis=named_ticks(names, downwards=True)
     )
 
 
@@ -39,10 +39,8 @@ def spread(values: Distribution, condition: Condition, classes: Sequence[object]
             for at, category in enumerate(values.categories)
             if condition.holds(category)
         ]
-        room = max(5, 56 // max(len(values.categories), 1))
-        xaxis = named_ticks([shortened(value_words(one), room) for one in values.categories]) | {
-            "tickangle": 0
-        }
+        room = max(5, 52 // max(len(values.categories), 1))
+        xaxis = named_ticks([*map(value_words, values.categories)], room=room) | {"tickangle": 0}
     else:
         edges, xaxis = values.edges, {"range": values.edges[[0, -1]]}
         cut = edges[np.searchsorted(edges[:-1], condition.threshold)]
@@ -76,7 +74,7 @@ def spread(values: Distribution, condition: Condition, classes: Sequence[object]
     }
     return framed(
         go.Figure(bars),
-        92,
+        100,
         barmode="stack",
         bargap=0.08 if values.edges is not None else 0.35,
         showlegend=False,

@@ -62,7 +62,7 @@ def shares(names: Sequence[str], values: Sequence[Share], colours: Sequence[str]
     lowest = min(share.interval[0] for share in values if share.count)
     return framed(
         go.Figure([dots, go.Scatter(yaxis="y2")]),
-        50 + 32 * len(values),
+        50 + 33 * len(values),
         showlegend=False,
         xaxis={"tickformat": ".0%", "range": [min(lowest, 0.9) - 0.02, 1.02], "showgrid": True},
         yaxis=named_ticks(names, downwards=True),

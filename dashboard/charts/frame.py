@@ -18,18 +18,24 @@ def framed(figure: go.Figure, height: int, **layout: object) -> go.Figure:
     )
 
 
-def named_ticks(names: Sequence[object], downwards: bool = False) -> dict[str, object]:
+def named_ticks(names: Sequence[object], downwards: bool = False, room: int = 36) -> dict[str, object]:
     """An axis with a name at 0, 1, 2, …. On a category axis, names that look alike would share a place."""
     ends = [-0.5, len(names) - 0.5]
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [plotly_text(shortened(str(name))) for name in names],
+        "ticktext": [_on_two_lines(str(name), room) for name in names],
         "range": ends[::-1] if downwards else ends,
         "showgrid": False,
         "zeroline": False,
     }
 
 
-def shortened(name: str, most: int = 34) -> str:
-    """Long names often differ only at the end, so the middle goes."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+def _on_two_lines(name: str, room: int) -> str:
+    """With `room` characters a line. What still does not fit loses its middle, as names often differ last."""
+    if len(name) > 2 * room:
+        name = f"{name[:room]}…{name[1 - room :]}"
+    if len(name) <= room:
+        return plotly_text(name)
+    breaks = [at + 1 for at in range(len(name) - room - 1, room) if name[at] in " _-"]
+    cut = min(breaks, key=lambda at: abs(at - len(name) / 2), default=room)
+    return f"{plotly_text(name[:cut])}<br>{plotly_text(name[cut:])}"

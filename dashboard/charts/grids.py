@@ -22,7 +22,7 @@ def confusion(matrix: np.ndarray, classes: Sequence[str]) -> go.Figure:
     return framed(
         figure,
         min(130 + 36 * len(classes), 520),
-        xaxis=named_ticks(classes) | {"title": "The tree's answer"},
+        xaxis=named_ticks(classes, room=20) | {"title": "The tree's answer"},
         yaxis=named_ticks(classes, downwards=True) | {"title": "The model's answer"},
     )
 

@@ -25,7 +25,9 @@ def node_details(explanation: Explanation, node: Node) -> None:
         st.metric("The model agrees on", markdown_text(percent(agreement.value)) if agreement.count else None)
     commonest = sorted(zip(node.shares, tree.classes, strict=True), key=lambda pair: -pair[0])[:_MOST_CLASSES]
     mix = " &ensp; ".join(
-        f"{class_name(tree, name)} {markdown_text(percent(share))}" for share, name in commonest if share
+        f"{class_name(tree, name)}:&nbsp;{markdown_text(percent(share))}"
+        for share, name in commonest
+        if share
     )
     facts = {
         ":gray[Agreement]": evidence_for(agreement),
@@ -42,14 +44,14 @@ def _rule(tree: Tree, node: Node) -> str:
     parts = []
     for index, (heading, lines) in enumerate(rule_of(tree, node).clauses()):
         opening, texts = "**and**" if index else "**If**", [markdown_text(line) for line in lines]
-        bullets = "".join(f"  \n&emsp;• {text}" for text in texts)
-        parts.append(f"{opening} {heading.lower()}:{bullets}" if heading else f"{opening} {texts[0]}")
+        bullets = "".join(f"\n- {text}" for text in texts)
+        parts.append(f"{opening} {heading.lower()}:{bullets}\n\n" if heading else f"{opening} {texts[0]}  \n")
     if node.is_leaf:
         ending = f"the tree answers **{class_name(tree, tree.classes[node.label])}**"
     else:
         ending = "a row comes to this test"
     if parts:
-        return "  \n".join([*parts, f"**then** {ending}."])
+        return "".join([*parts, f"**then** {ending}."])
     return (
         f"For every row, {ending}."
         if node.is_leaf

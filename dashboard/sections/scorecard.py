@@ -1,6 +1,7 @@
 """The held-out figures of one tree."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.charts.bars import ranking
 from dashboard.charts.fidelity import shares
@@ -50,7 +51,7 @@ def fidelity_charts(explanation: Explanation) -> None:
     names, colours = class_names(tree), class_colours(len(tree.classes))
     left, right = st.columns(2)
 
-    with left.card("Against simpler answers", caption="Fidelity, with its 95% interval.", height="content"):
+    with _card(left, "Against simpler answers", "Fidelity, with its 95% interval."):
         rivals = {
             "This tree": card.fidelity,
             "CART with as many conditions": card.cart_same_conditions,
@@ -61,9 +62,7 @@ def fidelity_charts(explanation: Explanation) -> None:
             shares([*rivals], [*rivals.values()], [ACCENT, *[NEUTRAL] * 3]), "Fidelity beside three baselines"
         )
 
-    with left.card(
-        "By class", caption="How often the tree follows when the model gives each class.", height="content"
-    ):
+    with _card(left, "By class", "How often the tree follows when the model gives each class."):
         labels = _largest([share.count for share in card.by_class])
         picked = (
             [names[at] for at in labels],
@@ -72,12 +71,10 @@ def fidelity_charts(explanation: Explanation) -> None:
         )
         show_chart(shares(*picked), "Fidelity for each class", "by_class")
 
-    with left.card("Who answers what", caption="Held-out rows. Off the diagonal, tree and model differ."):
+    with _card(left, "Who answers what", "Held-out rows. Off the diagonal, tree and model differ."):
         show_chart(confusion(card.confusion_matrix(), names), "The confusion matrix of model and tree")
 
-    with right.card(
-        "Columns that the tree leans on", caption="Fidelity lost when a column is shuffled.", height="content"
-    ):
+    with _card(right, "Columns that the tree leans on", "Fidelity lost when a column is shuffled."):
         if card.importance:
             columns, losses = zip(*card.importance[:MOST_LINES], strict=True)
             texts = [f"{100 * loss:z.1f} points" for loss in losses]
@@ -89,13 +86,17 @@ def fidelity_charts(explanation: Explanation) -> None:
         else:
             st.caption("This tree tests no column.")
 
-    with right.card("By rule", caption="The rules that most rows meet. The next tab spells them all out."):
+    with _card(right, "By rule", "The rules that most rows meet. The next tab spells them all out."):
         leaves = sorted(tree.leaves, key=lambda leaf: -leaf.reach)[:MOST_LINES]
-        titles = [f"{names[leaf.label]}, {percent(leaf.reach)} of rows" for leaf in leaves]
+        titles = [f"{percent(leaf.reach)} of rows → {names[leaf.label]}" for leaf in leaves]
         by_rule = [card.by_node[tree.positions[leaf.path]] for leaf in leaves]
         show_chart(
             shares(titles, by_rule, [colours[leaf.label] for leaf in leaves]), "Fidelity for each rule"
         )
+
+
+def _card(column: DeltaGenerator, title: str, caption: str) -> DeltaGenerator:
+    return column.card(title, caption=caption, height="content")
 
 
 def _largest(sizes: list[int]) -> list[int]:

@@ -100,10 +100,8 @@ def columns_and_rows(visit: Visit, intake: "Intake") -> None:
     roles, rows = st.columns([1, 2])
     with roles.card("Columns", caption="Double-click a role to correct it."):
         st.data_editor(
-            {"Column": names, "Role": [str(role) for role in intake.roles.values()]},
-            column_config={
-                "Role": st.column_config.SelectboxColumn(options=ROLES, required=True, width="small")
-            },
+            {"Role": [str(role) for role in intake.roles.values()], "Column": names},
+            column_config={"Role": st.column_config.SelectboxColumn(options=ROLES, required=True, width=100)},
             disabled=["Column"],
             key=key,
             on_change=change_roles,

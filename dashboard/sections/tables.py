@@ -1,5 +1,6 @@
 """Rules and rows as sortable tables. A button in each line opens it on the Explore page."""
 
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,7 @@ from trepan_core.explanation import Explanation
 from trepan_core.tables.schema import column_names
 from trepan_core.tree.words import percent, value_words
 
-MOST_ROWS, MOST_COLUMNS = 500, 100
+MOST_ROWS, MOST_COLUMNS, MOST_LINES = 500, 100, 8
 
 
 def rules_table(explanation: Explanation, on_open: Callable[[str], None]) -> None:
@@ -36,12 +37,13 @@ def rules_table(explanation: Explanation, on_open: Callable[[str], None]) -> Non
     )
     columns = {
         "open": _opener("open_rule", lambda position: on_open(rules.index[position])),
-        "If": st.column_config.TextColumn(width=620),
+        "If": st.column_config.TextColumn(width=600, help="Double-click a long rule to see all of it."),
+        "Then": st.column_config.TextColumn(width=130),
         "Reach": st.column_config.ProgressColumn(format="%.1f%%", min_value=0, max_value=100, width=120),
         "Model agrees": st.column_config.NumberColumn(format="%.1f%%"),
     }
-    n_lines = min(1 + int(rules["rule"].str.len().max()) // 100, 6)
-    height = 40 + min(len(rules) * (row_height := 16 + 21 * n_lines), 620)
+    n_lines = min(max(len(textwrap.wrap(rule, 92)) for rule in rules["rule"]), MOST_LINES)
+    height = 40 + min(len(rules) * (row_height := 16 + 19 * n_lines), 620)
     st.dataframe(
         table, height=height, hide_index=True, column_config=columns, row_height=row_height, placeholder="–"
     )

@@ -22,7 +22,7 @@ def need_workspace(promise: str) -> Workspace:
     if (training := visit.training) and not training.is_done:
         watch(training, "Training a network")
         st.stop()
-    if visit.loading and not visit.loading.wait(0.1):
+    if visit.loading and not visit.loading.wait(0.5):
         watch(visit.loading, f"Reading and checking {markdown_text(visit.inputs.title)}")
         st.stop()
     if visit.workspace is None:

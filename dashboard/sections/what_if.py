@@ -30,7 +30,6 @@ def followed_row(workspace: Workspace, tree: Tree, cases: Cases | None) -> dict[
 def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
     row = followed_row(workspace, tree, cases)
     _answers(workspace, tree, row)
-    st.caption(markdown_text(tree.reasons(row)))
 
     def edit(name: str, value: Any) -> None:
         workspace.row, workspace.row_name = (workspace.row or row) | {name: value}, None
@@ -51,7 +50,7 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
         )
 
     shown = tree.tested_columns[:_MOST_FIELDS]
-    with st.container(height=330, border=False):
+    with st.container(height=270 if len(shown) > 6 else "content", border=False):
         grid = st.grid(2, min_column_width=150, gap=("xsmall", "small"), vertical_alignment="bottom")
         for name in shown:
             with grid:
@@ -61,6 +60,8 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
             if other := grid.selectbox("Another column", others, None, placeholder="Choose", **choice):
                 with grid:
                     _field(tree.schema[other], row[other], partial(edit, other))
+    # Last, or the fields would move under the pointer whenever it took another line.
+    st.markdown(markdown_text(tree.reasons(row)))
 
 
 def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
@@ -76,7 +77,7 @@ def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
         show_problem(error)
         return
     verdict = "agrees" if theirs == answer else ":red-badge[differs]"
-    chance = "" if probability is None else f" :gray[{markdown_text(percent(probability))}]"
+    chance = "" if probability is None else f" :gray[({markdown_text(percent(probability))})]"
     right.markdown(f":gray[The model] {verdict}  \n**{class_name(tree, theirs)}**{chance}")
 
 

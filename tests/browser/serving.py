@@ -27,15 +27,8 @@ class Server:
 
 
 @contextmanager
-def serving(*arguments, folder=ROOT, port=0, **environment):
-    command = [
-        sys.executable,
-        "-m",
-        "dashboard.launch",
-        *map(str, arguments),
-        f"--port={port}",
-        "--no-browser",
-    ]
+def serving(*arguments, program=("-m", "dashboard.launch"), folder=ROOT, port=0, **environment):
+    command = [sys.executable, *program, *map(str, arguments), f"--port={port}", "--no-browser"]
     environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:

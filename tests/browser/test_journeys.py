@@ -102,8 +102,8 @@ def test_the_teacher_steps_through_a_lesson_and_moves_the_settings(visitor, page
     visitor.tree.get_by_role("slider", name="Step").fill("0")
     visitor.sees("after 0 queries")
     visitor.click("Next step")
-    visitor.sees("after 140 queries")  # 60 real rows, topped up to 200
-    expect(page.locator(".st-key-map .scatterlayer .point")).to_have_count(200)
+    visitor.sees("after 440 queries")  # 60 real rows, topped up to 500
+    expect(page.locator(".st-key-map .scatterlayer .point")).to_have_count(500)
 
     visitor.slide("lesson_examples", (0, 30, 100, 200, 500, 1_000), 0)
     visitor.sees("60 real and 0 synthetic rows")

@@ -19,9 +19,9 @@ N_REAL, N_HELD_OUT = 60, 2_000
 Margin = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """A model, as a function of the two columns that is positive where the plant thrives."""
 MODELS: dict[str, Margin] = {
+    "Wave": lambda sun, water: water - 5 - 2.4 * np.sin(0.85 * sun),
     "Island": lambda sun, water: 10 - (sun - 5.4) ** 2 - (water - 5) ** 2 + 0.6 * (sun - 5.4) * (water - 5),
     "Slope": lambda sun, water: water - 0.8 * sun - 1,
-    "Wave": lambda sun, water: water - 5 - 2.4 * np.sin(0.85 * sun),
     "Corner": lambda sun, water: np.minimum(sun - 3.5, water - 4),
 }
 
