@@ -147,8 +147,8 @@ def once_everybody_is_gone(server: Server, temporary: Path) -> Iterator[str]:
     time.sleep(2 * KEEP_SECONDS)
     while Usage.of(server).workers and time.monotonic() < deadline:
         time.sleep(0.5)
-    usage, files = Usage.of(server), list(temporary.iterdir())
-    yield f"  once everybody is gone: {usage}, {len(files)} temporary files"
+    usage, files = Usage.of(server), [path.name for path in temporary.iterdir()]
+    yield f"  once everybody is gone: {usage}, temporary files: {files}"
     assert not usage.workers and not files
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.demos import ASSETS
+from dashboard.letting_go import forget_widgets_not_drawn
 from dashboard.sections.widgets import follow_link
 from dashboard.visits import current_visit, keep_token_in_address
 from dashboard.warm_up import import_engine, warm_up
@@ -18,21 +19,23 @@ PAGES = [
     st.Page("app_pages/learn.py", title="Learn", icon=":material/school:"),
 ]
 
-visit = current_visit()
+# The visit gets no name here: this script's globals outlive the last visitor.
+is_presenting = current_visit().is_presenting
 # First, or the browser would fetch the page's own icon from Google for its tab.
 st.set_page_config(page_icon=LOGO, layout="wide")
-page = st.navigation(PAGES, position="hidden" if visit.is_presenting else "top")
+page = st.navigation(PAGES, position="hidden" if is_presenting else "top")
 st.set_page_config(f"{page.title} · TREPAN")
 keep_token_in_address()
 follow_link()
 warm_up()
 
-if visit.is_presenting:
+if is_presenting:
     from dashboard.sections.presentation import presentation
 
-    presentation(visit)
+    presentation(current_visit())
 else:
     st.logo(LOGO, size="large")
     if page.title != START.title:
         import_engine()
     page.run()
+forget_widgets_not_drawn()

@@ -1,5 +1,6 @@
 """From files to a study: read the table, load the model, check one against the other."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from threading import Lock
@@ -14,6 +15,9 @@ from trepan_core.explanation import Study
 from trepan_core.models import Finding, Model, ModelCheck, check_model, load_model
 from trepan_core.tables import read_table
 from trepan_core.tables.roles import Role, guess_roles, table_notes
+
+# Worker processes inherit this. Without it, ONNX Runtime leaves files behind and reports to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @dataclass(eq=False)
@@ -52,7 +56,7 @@ class Intake:
 
     @property
     def given_roles(self) -> dict[str, Role]:
-        return {name: Role(role) for name, role in self.inputs.roles.items()}
+        return {name: Role(role) for name, role in self.inputs.roles.items() if name in self.guessed_roles}
 
     def _read(self, earlier: "Intake") -> None:
         table, reading = self.inputs.table, self.inputs.reading

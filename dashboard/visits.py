@@ -3,14 +3,17 @@
 import gc
 import os
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from secrets import token_urlsafe
 from threading import RLock, Timer
+from typing import NamedTuple
 
 import streamlit as st
 
 from dashboard.gate import BROWSER_COOKIE
 from dashboard.inputs import Inputs
+from dashboard.letting_go import session_ender
 from dashboard.state import Visit
 from trepan_core.errors import TrepanError
 
@@ -55,6 +58,7 @@ class Visits:
                 if self.opening:
                     self[key].load(self.opening)
             self._entries[key].n_tabs += 1
+            self._tidy_later()
             return key
 
     def leave(self, key: Key) -> None:
@@ -62,21 +66,19 @@ class Visits:
             if entry := self._entries.get(key):
                 entry.n_tabs -= 1
                 entry.left_at = time.monotonic()
-                self._tidy_later()
 
     def tidy(self, now: float | None = None) -> None:
         with self._lock:
-            self._timer, before = None, len(self)
+            self._timer = None
             for key, left_at in self._absent().items():
                 away = (now or time.monotonic()) - left_at
                 if away >= KEEP_SECONDS:
                     self._drop(key)
                 elif away >= REFRESH_SECONDS:
                     self[key].stop_work()
-            if self._absent():
+            if self._entries:
                 self._tidy_later()
-        if len(self) < before:
-            gc.collect()  # A model's worker process ends when the model is collected.
+        gc.collect()  # A worker process ends when its model is collected, and pages leave cycles behind.
 
     def close(self) -> None:
         with self._lock:
@@ -108,15 +110,26 @@ VISITS = Visits()
 
 
 def current_visit() -> Visit:
-    return VISITS[_key()]
+    return VISITS[_tab().key]
 
 
 def keep_token_in_address() -> None:
-    if st.query_params.get("visit") != (token := _key()[1]):
+    _, token = _tab().key
+    if st.query_params.get("visit") != token:
         st.query_params["visit"] = token
 
 
+class _Tab(NamedTuple):
+    key: Key
+    end_session: Callable[[], None]
+
+    def close(self) -> None:
+        VISITS.leave(self.key)
+        self.end_session()
+
+
 # Streamlit releases a session's resources when its tab disconnects: that is how we learn of leaving.
-@st.cache_resource(scope="session", show_spinner=False, on_release=VISITS.leave)
-def _key() -> Key:
-    return VISITS.arrive(st.context.cookies.get(BROWSER_COOKIE, ""), st.query_params.get("visit", ""))
+@st.cache_resource(scope="session", show_spinner=False, on_release=_Tab.close)
+def _tab() -> _Tab:
+    key = VISITS.arrive(st.context.cookies.get(BROWSER_COOKIE, ""), st.query_params.get("visit", ""))
+    return _Tab(key, session_ender())

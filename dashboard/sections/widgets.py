@@ -1,6 +1,7 @@
 """Widgets that show a value of the visit's, so that neither a refresh nor another page loses it."""
 
 from collections.abc import Callable, Container
+from secrets import token_hex
 from typing import Any
 
 import streamlit as st
@@ -9,17 +10,22 @@ from dashboard.escaping import markdown_text
 from trepan_core.errors import TrepanError
 
 
-def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def showing(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords for a widget that shows `value` and hands a new one to `on_change`."""
+    state = st.session_state
+    key = state.get(f"{name}.key", name)
+    if state.get(key, value) != value:
+        # A new widget, or a message on its way with the old value would pass for the visitor's change.
+        key = state[f"{name}.key"] = f"{name}-{token_hex(4)}"
+    if key not in state:
+        state[key] = value
 
     def changed() -> None:
         try:
-            on_change(st.session_state[key])
+            on_change(state[key])
         except TrepanError as error:  # The widget goes back to `value`.
             st.toast(markdown_text(error), icon=":material/error:", duration="long")
 
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
     return {"key": key, "on_change": changed}
 
 

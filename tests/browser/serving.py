@@ -85,7 +85,7 @@ class Visitor:
 
     def slide(self, key, options, value):
         """Click on a slider's track where one of its options lies."""
-        track = self.page.locator(f".st-key-{key} [data-orientation]").last.bounding_box()
+        track = self.page.locator(f"[class*=st-key-{key}] [data-orientation]").last.bounding_box()
         self.page.mouse.click(
             track["x"] + (track["width"] - 1) * options.index(value) / (len(options) - 1),
             track["y"] + track["height"] / 2,

@@ -1,13 +1,15 @@
 import pickle
 import re
+import time
 
 import numpy as np
 import pandas as pd
+import psutil
 from playwright.sync_api import expect
 from sklearn.linear_model import LogisticRegression
 
 from dashboard.sections.settings_panel import MAX_NODES
-from tests.browser.serving import DEMOS, Visitor, serving
+from tests.browser.serving import DEMOS, PATIENCE, Visitor, serving
 
 COLUMNS = [
     "R&D <b>x</b>",
@@ -77,3 +79,23 @@ def test_the_launcher_opens_its_files_and_ignores_a_careless_folder(page, tmp_pa
         expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
         page.goto("about:blank")
     assert [path.name for path in tmp_path.iterdir()] == [".streamlit"]
+
+
+def test_a_worker_ends_when_its_model_is_replaced_or_its_visitor_has_gone(page, tmp_path):
+    with serving(TREPAN_KEEP_SECONDS="0.5", TMPDIR=str(tmp_path)) as server:
+        visitor = Visitor(page, server.url).arrive()
+        for demo in "penguins", "vehicle":
+            visitor.open_demo(demo)
+            visitor.go_to("Explore")
+            visitor.go_to("Start")
+        wait_for_workers(server, 1)
+        page.goto("about:blank")
+        wait_for_workers(server, 0)
+        assert list(tmp_path.iterdir()) == []
+
+
+def wait_for_workers(server, count):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while len(workers := psutil.Process(server.pid).children()) > count and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert len(workers) == count

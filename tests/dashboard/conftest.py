@@ -54,6 +54,9 @@ class App:
         next(zone for zone in self.screen.file_uploader if f"upload_{what}" in zone.key).upload(name, content)
         return self.run()
 
+    def widget(self, kind, name):
+        return next(widget for widget in getattr(self.screen, kind) if widget.key.partition("-")[0] == name)
+
     def open_tab(self, key, title):
         self.visit.workspace.choices[key] = title
         return self.run().settle()

@@ -25,7 +25,7 @@ def read_everything(app):
 
 
 def slide(app, key, value):
-    app.screen.select_slider(key).set_value(value)
+    app.widget("select_slider", key).set_value(value)
     return app.run()
 
 
@@ -135,7 +135,7 @@ def test_a_pinned_run_comes_back_with_its_settings(heart):
     pinned = heart.go_to("grow").click("Pin").visit.workspace.run
     slide(heart, "max_nodes", 3).settle()
     assert heart.click("Return to it").visit.workspace.run is pinned
-    assert heart.screen.select_slider("max_nodes").value == 15
+    assert heart.widget("select_slider", "max_nodes").value == 15
     assert heart.click("Unpin").visit.workspace.pins == []
 
 
@@ -153,7 +153,7 @@ def test_an_edit_in_what_if_changes_one_cell_and_both_answers(app):
     app.run().settle().go_to("explore").settle().open_tab("explore_panel", "What if")
     first = app.visit.workspace.row
     assert app.text.count("Adelie**") == 2
-    app.screen.number_input("cell_bill_length_mm").set_value(56.0)
+    app.widget("number_input", "cell_bill_length_mm").set_value(56.0)
     assert app.run().text.count("Chinstrap**") == 2
     assert app.visit.workspace.row == first | {"bill_length_mm": 56.0}
 
@@ -162,3 +162,11 @@ def test_only_our_own_network_is_said_never_to_have_seen_the_held_out_rows(heart
     assert "It never saw these rows" in heart.go_to("trust").text
     heart.visit.load(heart.visit.inputs.with_model(*heart.visit.inputs.model))
     assert "may have been trained on these rows" in heart.settle().text
+
+
+def test_a_late_message_with_a_slider_s_old_value_does_not_undo_a_preset(heart):
+    heart.go_to("grow").widget("segmented_control", "preset").set_value("Balanced")
+    late = heart.screen._tree.get_widget_states()
+    heart.run()
+    heart.screen._run(late)
+    assert heart.settle().visit.workspace.run.settings == PRESETS["Balanced"]

@@ -68,7 +68,7 @@ def test_a_bad_file_gets_a_message_and_what_was_loaded_stays(heart, what, file, 
 
 def test_a_reading_option_reads_the_table_again(app):
     give(app, "table", File("pets.csv", b"age,pet\n1,cat\n-999,dog\n3,cat\n"))
-    app.screen.text_input("reading_missing").set_value("-999")
+    app.widget("text_input", "reading_missing").set_value("-999")
     assert app.run().settle().visit.intake.rows["age"].isna().tolist() == [False, True, False]
 
 
@@ -81,7 +81,7 @@ def test_a_test_table_takes_the_place_of_the_quarter_set_aside(heart):
 def test_a_network_is_trained_on_the_chosen_label(app):
     give(app, "table", PENGUINS[0])
     assert app.screen.button("train").disabled
-    app.screen.selectbox("label").select("island")
+    app.widget("selectbox", "label").select("island")
     app.run().settle().click("No model?").settle()
     assert set(app.visit.workspace.explanation.tree.classes) == {"Biscoe", "Dream", "Torgersen"}
     assert "of 86 rows that it never saw" in app.text
@@ -99,9 +99,9 @@ def test_a_model_that_wants_standardised_inputs_stops_and_one_click_fixes_it(app
 
 
 def test_a_value_that_an_option_refuses_gets_a_message_and_changes_nothing(heart):
-    heart.go_to("start").screen.text_input("option_class_names").set_value("only one")
+    heart.go_to("start").widget("text_input", "option_class_names").set_value("only one")
     assert "two or more" in heart.run().screen.toast[0].value
-    assert heart.screen.text_input("option_class_names").value == ""
+    assert heart.widget("text_input", "option_class_names").value == ""
 
 
 def test_a_pickle_runs_only_once_that_very_file_is_trusted(app, monkeypatch, tmp_path):
