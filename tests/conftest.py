@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,11 @@ QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update
 
 def find_chromium():
     return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@pytest.fixture(scope="session")
+def demos():
+    return Path(__file__).parents[1] / "assets" / "demos"
 
 
 @pytest.fixture(scope="session")

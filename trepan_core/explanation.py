@@ -17,6 +17,7 @@ from trepan_core.growth.steps import Step
 from trepan_core.model_options import OPTIONS
 from trepan_core.models import ModelCheck, check_model
 from trepan_core.settings import Settings
+from trepan_core.tables.frames import ORIGIN
 from trepan_core.tables.holdout import set_aside
 from trepan_core.tables.roles import Role
 from trepan_core.tree import Tree
@@ -130,11 +131,16 @@ class Study:
             )
         truth = held_out[check.label] if check.label in held_out else None
         trial = Trial.of(check.model, growing[check.features], held_out[check.features], truth)
-        tables = [getattr(table, "attrs", {}) for table in (check.rows, test)]
-        options = {**tables[0].get("options", {}), **asdict(check.model.options), "trust": False}
+        origins = [
+            table.attrs[ORIGIN] for table in (check.rows, test) if ORIGIN in getattr(table, "attrs", ())
+        ]
+        model_options = asdict(replace(check.model.options, trust=False))
         provenance = Provenance(
-            files=(*(table["file"] for table in tables if "file" in table), *check.model.files.items()),
-            options=tuple((name, str(value)) for name, value in options.items() if value),
+            files=(*((name, digest) for name, digest, _ in origins), *check.model.files.items()),
+            options=(
+                *dict.fromkeys(option for _, _, options in origins for option in options),
+                *((name, str(value)) for name, value in model_options.items() if value),
+            ),
             label=check.label,
             n_growth_rows=len(growing),
             has_test_table=test is not None,

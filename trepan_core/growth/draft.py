@@ -18,7 +18,8 @@ from trepan_core.tree.nodes import NO, ROOT, YES
 
 
 class Sampler(Protocol):
-    def top_up(self, region: Region, rows: np.ndarray, floor: int) -> np.ndarray: ...
+    def top_up(self, region: Region, rows: np.ndarray, floor: int) -> np.ndarray:
+        """The region's rows, with synthetic ones added until there are `floor`."""
 
 
 class Draft:

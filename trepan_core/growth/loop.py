@@ -20,10 +20,7 @@ from trepan_core.tables.masks import MaskTest, Region
 from trepan_core.tree import Stop
 
 
-class Method(Protocol):
-    @property
-    def sampler(self) -> Sampler: ...
-
+class Method(Sampler, Protocol):
     def is_settled(self, rows: np.ndarray) -> bool:
         """Whether the rows already show that their leaf needs no test."""
 
@@ -46,7 +43,7 @@ def grow(given: Any, oracle: Oracle, settings: Settings, cancel: Event | None = 
     rng = np.random.default_rng(settings.random_state)
     evidence = Evidence(rows, oracle, settings, rng)
     method = METHODS[settings.method](evidence, settings, rng)
-    draft = Draft(evidence, method.sampler, settings)
+    draft = Draft(evidence, method, settings)
 
     yield draft.start()
     while (

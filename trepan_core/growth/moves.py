@@ -106,10 +106,10 @@ class Moves:
     def shorten(self, tree: Subtree, n_conditions: int) -> Subtree:
         """Drop conditions and nodes, cheapest first, until the whole tree is within a budget."""
         while (excess := tree.n_conditions - n_conditions) > 0:
-            tree = _applied(tree, self.savings(tree)[: (excess + 3) // 4])
+            tree = _applied(tree, self._savings(tree)[: (excess + 3) // 4])
         return tree
 
-    def savings(self, tree: Subtree) -> list[Cut]:
+    def _savings(self, tree: Subtree) -> list[Cut]:
         """The best way for each node to save conditions, cheapest first."""
         cuts = []
         for path, fork, rows in forks(tree, self.judge.everywhere):

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from threading import Event
 
 import numpy as np
+from scipy.special import chdtrc
 
 from trepan_core.growth.draft import Draft
 from trepan_core.growth.information import EMPTY, Split
+from trepan_core.growth.polish import polish_thresholds
 from trepan_core.growth.steps import Step
 from trepan_core.growth.stopping import is_pure
 from trepan_core.sampling.evidence import Evidence
-from trepan_core.sampling.independent import IndependentSampler, chi_squared
+from trepan_core.sampling.independent import IndependentSampler
 from trepan_core.settings import Settings
 from trepan_core.tables.bins import Layout
 from trepan_core.tables.masks import MaskTest, Region
@@ -23,7 +25,10 @@ _NOTHING = 1e-9
 class Paper:
     def __init__(self, evidence: Evidence, settings: Settings, rng: np.random.Generator) -> None:
         self._evidence = evidence
-        self.sampler = IndependentSampler(evidence, rng)
+        self._sampler = IndependentSampler(evidence, rng)
+
+    def top_up(self, region: Region, rows: np.ndarray, floor: int) -> np.ndarray:
+        return self._sampler.top_up(region, rows, floor)
 
     def is_settled(self, rows: np.ndarray) -> bool:
         masses = np.bincount(self._evidence.labels[rows], self._evidence.costs(rows))
@@ -47,31 +52,39 @@ class Paper:
         return best if split.gain(best) > gain + _NOTHING else single
 
     def finish(self, draft: Draft, cancel: Event) -> Iterator[Step]:
+        # The paper tries every threshold; this gives back what searching on bins lost.
+        polish_thresholds(self._evidence, draft.tests, 1 / len(self._evidence))
         yield from ()
 
 
 def _beam_search(split: Split, gain: float, seed: MaskTest, layout: Layout, most_conditions: int) -> MaskTest:
-    beam = fresh = [(gain, seed), (gain, seed.negated())]
+    # Keyed by gain: a move from a test and the opposite move from its negation are one split.
+    beam = {round(gain, 9): seed}
+    fresh = [seed, seed.negated()]
     while fresh:
-        moves = [
-            (better_gain, better)
-            for gain, test in fresh
+        moves = {
+            round(gain, 9): longer
+            for test in reversed(fresh)
             if test.n < most_conditions
-            for better_gain, better in (split.extended(test, m, layout) for m in (test.m, test.m + 1))
-            if better_gain > gain + _NOTHING and _differs(split, test, better)
-        ]
-        # A move from a test and the opposite move from its negation give one split, with one gain.
-        distinct = {round(gain, 9): (gain, test) for gain, test in reversed(beam + moves)}
-        beam = sorted(distinct.values(), key=lambda scored: -scored[0])[:_BEAM_WIDTH]
-        fresh = [scored for scored in beam if scored in moves]
-    return beam[0][1]
+            for gain, longer in (split.extended(test, m, layout) for m in (test.m, test.m + 1))
+            if _differs(split, test, longer)
+        }
+        # A move need not beat the test that it came from: the way from 2-of-3 to 3-of-5 leads downhill first.
+        widened = dict(sorted((moves | beam).items(), reverse=True)[:_BEAM_WIDTH])
+        beam, fresh = widened, [test for gain, test in widened.items() if gain not in beam]
+    return beam[max(beam)]
 
 
 def _differs(split: Split, first: MaskTest, second: MaskTest) -> bool:
-    """Whether two tests send significantly different numbers of each class to each side."""
-    sides = (test.passes(split.binned, split.rows) for test in (first, second))
-    counts = [np.bincount(2 * split.labels + side, minlength=2 * len(split.masses)) for side in sides]
-    return chi_squared(np.array(counts)) < _SIGNIFICANCE
+    """Whether the second test shifts some class significantly to one side: McNemar's χ², as the rows are the same."""
+    before, after = (test.passes(split.binned, split.rows) for test in (first, second))
+    joined, left = (
+        np.bincount(split.labels[moved], minlength=len(split.masses))
+        for moved in (after & ~before, before & ~after)
+    )
+    moved = joined + left
+    statistic = np.sum((joined - left) ** 2 / moved.clip(1))
+    return bool(moved.any() and chdtrc(np.count_nonzero(moved), statistic) < _SIGNIFICANCE)
 
 
 def _trimmed(split: Split, test: MaskTest) -> MaskTest:

@@ -6,6 +6,7 @@ from threading import Event
 import numpy as np
 
 from trepan_core.growth.ascent import thin
+from trepan_core.growth.calibration import calibrate
 from trepan_core.growth.draft import Draft
 from trepan_core.growth.information import Split
 from trepan_core.growth.polish import polish_thresholds
@@ -25,12 +26,19 @@ _SEARCHED_ROWS = 4_000
 class Refined:
     def __init__(self, evidence: Evidence, settings: Settings, rng: np.random.Generator) -> None:
         self._evidence, self._settings, self._rng = evidence, settings, rng
-        self.sampler = NearbySampler(evidence, rng)
+        self._sampler = NearbySampler(evidence, rng)
+
+    def top_up(self, region: Region, rows: np.ndarray, floor: int) -> np.ndarray:
+        had_none = len(self._evidence) == self._evidence.n_real
+        rows = self._sampler.top_up(region, rows, floor)
+        if had_none and not region and len(self._evidence) > self._evidence.n_real:
+            calibrate(self._evidence, self._settings.max_conditions, self._rng)
+        return rows
 
     @property
     def _price(self) -> float:
         """What a condition must buy, as a share of all rows. Few rows cannot vouch for a small gain."""
-        return max(_PRICE, _PRICE_IN_ROWS / len(self._evidence))
+        return max(_PRICE, _PRICE_IN_ROWS * float(np.square(self._evidence.weights).sum()))
 
     def is_settled(self, rows: np.ndarray) -> bool:
         masses = np.bincount(self._evidence.labels[rows], self._evidence.costs(rows))

@@ -28,7 +28,7 @@ class Refinement:
     def __init__(
         self, evidence: Evidence, settings: Settings, price: float, rng: np.random.Generator
     ) -> None:
-        self._judge = Judge(evidence, rng)
+        self._judge = Judge.of(evidence, rng)
         self._everywhere = self._judge.everywhere
         self._most_leaves = (settings.max_nodes + 1) // 2
         self._budget = settings.max_total_conditions
@@ -42,14 +42,13 @@ class Refinement:
         moves, everywhere = self._moves, self._everywhere
         tree = self._judge.build(tests)
         overgrown = moves.grow(moves.tune(tree, everywhere), everywhere, self._most_leaves * 3 // 2 + 1)
-        tree = self._better(tree, moves.tune(overgrown, everywhere))
-        if (
-            self._budget is not None
-            and overgrown.n_conditions > self._budget
-            and (savings := moves.savings(tree))
-        ):
-            # Under a budget, a new condition must be worth about as much as the one that it pushes out.
-            moves = replace(moves, price=max(moves.price, savings[0].loss / 2))
+        overgrown = moves.prune(moves.tune(overgrown, everywhere), everywhere, self._most_leaves)
+        tree = self._better(tree, overgrown)
+        if (given_up := overgrown.n_conditions - tree.n_conditions) > 0:
+            # Under a budget, a new condition must be worth as much as those that had to go.
+            moves = replace(
+                moves, price=moves.price + max(0, self.objective(tree) - self.objective(overgrown)) / given_up
+            )
 
         n_regrowths = min(max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ class Leaf:
 
     def __init__(self, wrong: np.ndarray) -> None:
         self.wrong = wrong
-        """For every row of the evidence, whether it would get the wrong class if it came here."""
+        """For every row, whether it would get the wrong class if it came here."""
 
 
 class Fork:
@@ -39,26 +40,21 @@ Subtree = Leaf | Fork
 
 
 class Judge:
-    """Builds and scores subtrees on the evidence, with rows that no test can tell apart merged into one.
+    """Builds and scores subtrees on some rows. A set of those rows is a boolean array over all of them."""
 
-    A set of rows is a boolean array over all of them.
-    """
-
-    def __init__(self, evidence: Evidence, rng: np.random.Generator) -> None:
-        keys = row_keys(evidence.binned, evidence.labels)
-        kinds, _ = pd.factorize(keys)
-        costs = np.bincount(kinds, evidence.costs(np.arange(len(evidence))))
-        examples = np.empty(len(costs), np.intp)
-        examples[kinds] = np.arange(len(kinds))
-        kept, self.costs = thin(np.arange(len(costs)), costs, _MOST_ROWS, rng.random())
-        self.binned = evidence.binned[examples[kept]]
-        labels = self.labels = evidence.labels[examples[kept]]
+    def __init__(self, binned: np.ndarray, labels: np.ndarray, costs: np.ndarray) -> None:
+        self.binned, self.labels, self.costs = binned, labels, costs
         self.everywhere = np.ones(len(labels), bool)
-        self._short_costs = self.costs.astype(np.float32)
-        self._n_classes = evidence.n_classes
-        columns = np.ascontiguousarray(self.binned.T)
+        self._short_costs = costs.astype(np.float32)
+        self._n_classes = int(labels.max()) + 1
+        columns = np.ascontiguousarray(binned.T)
         self._leaf = lru_cache(None)(lambda label: Leaf(labels != label))
         self._holds = lru_cache(1024)(lambda mask: holds(columns[mask.column], mask.bits))
+
+    @classmethod
+    def of(cls, evidence: Evidence, rng: np.random.Generator) -> Self:
+        rows, costs = representatives(evidence, np.arange(len(evidence)), _MOST_ROWS, rng)
+        return cls(evidence.binned[rows], evidence.labels[rows], costs)
 
     def weigh(self, rows: np.ndarray, among: np.ndarray) -> float:
         return weigh(self._short_costs, rows, among)
@@ -84,6 +80,18 @@ class Judge:
         passes = self.passes(tests[path])
         yes, no = self.build(tests, path + YES, reach & passes), self.build(tests, path + NO, reach & ~passes)
         return Fork(tests[path], passes, yes, no)
+
+
+def representatives(
+    evidence: Evidence, rows: np.ndarray, most: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """At most about `most` rows that stand for these, and their costs. Rows that no test can part become one."""
+    kinds, _ = pd.factorize(row_keys(evidence.binned, evidence.labels)[rows])
+    costs = np.bincount(kinds, evidence.costs(rows))
+    examples = np.empty(len(costs), np.intp)
+    examples[kinds] = rows
+    kept, costs = thin(np.arange(len(costs)), costs, most, rng.random())
+    return examples[kept], costs
 
 
 def walk(subtree: Subtree, reach: np.ndarray, path: str = ROOT) -> Iterator[tuple[str, Subtree, np.ndarray]]:

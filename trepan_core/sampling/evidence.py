@@ -49,6 +49,16 @@ class Evidence:
         return self.oracle.n_queries - self._earlier_queries
 
     @property
+    def real_share(self) -> float:
+        """The real rows' share of the weight."""
+        return float(self.weights[: self.n_real].sum())
+
+    @real_share.setter
+    def real_share(self, share: float) -> None:
+        for part, due in zip(np.split(self.weights, [self.n_real]), (share, 1 - share), strict=True):
+            part *= due / part.sum()
+
+    @property
     def class_weights(self) -> np.ndarray:
         """What a mistake on each class costs."""
         if not self.is_balanced:

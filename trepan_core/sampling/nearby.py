@@ -69,7 +69,12 @@ class NearbySampler:
             lacking -= len(inside)
             if not lacking:
                 break
-        return self._add(np.concatenate(found), np.concatenate(starts), rows)
+        # New rows share the synthetic rows' weight, so that the real rows keep their say in every node.
+        real, synthetic = rows[rows < evidence.n_real], rows[rows >= evidence.n_real]
+        values, start = np.concatenate(found), np.concatenate(starts)
+        if len(synthetic):
+            return np.append(real, self._add(values, start, synthetic))
+        return self._add(values, start, real, np.full(len(values), 1 / _REAL_WEIGHT))
 
     def draw(self, count: int) -> np.ndarray:
         """Rows from anywhere near the data, which do not join the evidence."""

@@ -1,6 +1,7 @@
 """Each real row's nearest neighbours, in whole numbers so that no thread count or BLAS can change them."""
 
 import numpy as np
+import pandas as pd
 from numba import njit
 
 _MOST_CANDIDATES = 2048
@@ -17,11 +18,15 @@ class Neighbours:
     def __init__(self, values: np.ndarray, is_flag: np.ndarray, rng: np.random.Generator) -> None:
         self._is_flag = is_flag
         self._points = _as_points(values, is_flag)
-        self._candidates = rng.permutation(len(values))[:_MOST_CANDIDATES]
+        # Copies of a row give no direction.
+        distinct = np.unique(
+            pd.util.hash_pandas_object(pd.DataFrame(values), index=False), return_index=True
+        )[1]
+        self._candidates = rng.permutation(distinct)[:_MOST_CANDIDATES]
         self._candidate_points = np.ascontiguousarray(self._points[self._candidates].T)
         # Among fewer candidates, fewer neighbours cover the same ground. A small table has few to give.
-        count = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS * len(self._candidates) // len(values))
-        count = min(count, max(len(values) // 4, 8), len(values))
+        count = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS * len(self._candidates) // len(distinct))
+        count = min(count, max(len(distinct) // 4, 8), len(distinct))
         self._nearest = np.full((len(values), count), -1, np.int32)
 
     def of(self, rows: np.ndarray) -> np.ndarray:

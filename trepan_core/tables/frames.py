@@ -21,6 +21,8 @@ from trepan_core.tables.words import Words, as_mask, tidy
 # Keys in the `attrs` of a table that was read from a file.
 NOTES = "reading_notes"
 KEPT_AS_TEXT = "kept_as_text"
+ORIGIN = "origin"
+"""The file's name, its SHA-256, and the reading options that were given."""
 
 
 def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> pd.DataFrame:
@@ -51,7 +53,6 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
     notes = [note for name, column in open_columns.items() if (note := _note(column, columns[name], mark))]
     if not hints.decimal and grid.usual_mark not in (None, mark):
         notes.append(f'Cells such as "1,2" were read as decimals. If they are lists, set {DECIMAL} to point.')
-    # Set only where needed: pandas copies `attrs` in every operation.
     remarks = {NOTES: (*grid.notes, *notes), KEPT_AS_TEXT: tuple(sorted(kept_as_text))}
     rows.attrs = {key: value for key, value in remarks.items() if value}
     return rows

@@ -1,12 +1,15 @@
 """From a file to a DataFrame. The format is recognised by content, never by the file's name."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from importlib import import_module
 
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.reading_options import DECIMAL, SEPARATOR
+from trepan_core.reading_options import DECIMAL, READING_OPTIONS, SEPARATOR
+from trepan_core.tables.frames import ORIGIN
 from trepan_core.tables.hints import DECIMAL_MARKS, SEPARATORS, Hints, Listing, character, header_row, listed
 from trepan_core.tables.sources import ZIP, Source, as_utf8, name_of, read_bytes, unpack
 
@@ -63,13 +66,21 @@ def read_table(
         text=listed(text),
     )
     try:
-        return _read(unpack(read_bytes(source)), hints)
+        data = read_bytes(source)
+        with ThreadPoolExecutor(1) as pool:
+            # Hashing releases the interpreter, so it runs while the text is being checked on one core.
+            digest = pool.submit(sha256, data)
+            rows = _read(unpack(data), hints)
     except TableError as error:
         raise TableError(f"Cannot read {name_of(source)}. {error}") from error.__cause__
     except MemoryError:
         raise TableError(
             f"There is not enough memory for {name_of(source)}. Save a sample of its rows."
         ) from None
+    given = zip(READING_OPTIONS, (encoding, separator, decimal, header, sheet, missing, text), strict=True)
+    options = tuple((option.name, str(value)) for option, value in given if value not in (None, ""))
+    rows.attrs[ORIGIN] = name_of(source), digest.result().hexdigest(), options
+    return rows
 
 
 def _read(data: bytes, hints: Hints) -> pd.DataFrame:

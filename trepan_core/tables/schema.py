@@ -89,8 +89,8 @@ class Schema:
             found = self.positions
         else:
             raise TableError(
-                f"X has {len(labels)} features, but the tree is expecting {len(self.columns)} features as "
-                "input. Pass the columns that it was grown on, in the same order."
+                f"X has {len(labels)} features, but TrepanClassifier is expecting {len(self.columns)} features as "
+                "input. Pass the columns that the tree was grown on, in the same order."
             )
         if absent := [name for name in names if name not in found]:
             listed = ", ".join(f'"{name}"' for name in absent)
@@ -110,12 +110,12 @@ def as_frame(rows: Any) -> pd.DataFrame:
     """A DataFrame over a table, an array, a list of rows or one row, without a copy where possible."""
     if isinstance(rows, pd.DataFrame):
         return rows
+    if hasattr(rows, "toarray"):
+        raise TableError("The rows are a sparse matrix, which is not supported. Pass rows.toarray().")
     if isinstance(rows, Mapping | pd.Series):
         return pd.DataFrame([dict(rows)])
     if isinstance(rows, list | tuple) and rows and isinstance(rows[0], Mapping | list | tuple):
         return pd.DataFrame(list(rows))
-    if hasattr(rows, "toarray"):
-        raise TableError("The rows are a sparse matrix, which is not supported. Pass rows.toarray().")
     array = np.asarray(rows)
     if array.ndim != 2:
         raise TableError(

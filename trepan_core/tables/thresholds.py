@@ -41,7 +41,7 @@ def readable_thresholds(coding: ColumnCoding, values: np.ndarray, most: int) -> 
 def finer_thresholds(coding: ColumnCoding, low: float, high: float) -> list[np.ndarray]:
     """The readable numbers strictly between two thresholds: one array for each precision, coarsest first."""
     column = coding.column
-    if coding.levels is not None and len(coding.levels) <= 2 or high <= low:
+    if (coding.levels is not None and len(coding.levels) <= 2) or high <= low:
         return []
     finest = max(
         _digits((high - low) / 4, column.decimals), _digits((column.high - column.low) / 100, column.decimals)

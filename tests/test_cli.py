@@ -1,0 +1,122 @@
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+
+import joblib
+import pytest
+import skops.io
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
+
+from trepan_core import Explanation, explain, load_model, read_table
+from trepan_core.cli import main
+from trepan_core.export import FORMATS
+
+SMALL = ["--max-nodes", "5", "--min-examples-per-node", "50"]
+
+
+@pytest.fixture
+def extract(capsysbinary):
+    def run(*arguments):
+        status = main([*map(str, arguments), *SMALL])
+        out, err = capsysbinary.readouterr()
+        return status, out, err.decode()
+
+    return run
+
+
+@pytest.fixture
+def heart(demos):
+    return demos / "heart.csv", demos / "heart.onnx"
+
+
+@pytest.fixture
+def bare_network(demos, tmp_path):
+    rows = read_table(demos / "vehicle.csv")
+    scaled = StandardScaler().fit_transform(rows.iloc[:, :-1])
+    return MLPClassifier((16,), solver="lbfgs", alpha=1, tol=0.02, random_state=0).fit(
+        scaled, rows.iloc[:, -1]
+    )
+
+
+def test_the_installed_command_prints_what_explain_gives(heart):
+    command = Path(sys.executable).with_name("trepan-extract")
+    done = subprocess.run(
+        [command, *heart, *SMALL, "--seed", "3"], capture_output=True, encoding="utf-8", check=True
+    )
+    result = explain(
+        read_table(heart[0]), load_model(heart[1]), max_nodes=5, min_examples_per_node=50, random_state=3
+    )
+    assert done.stdout.strip() == result.to_text().strip()
+    assert "Held-out fidelity: " in done.stdout
+    assert 'The label is taken to be "diagnosis"' in done.stderr
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_format_is_chosen_by_name_or_by_extension(extract, heart, tmp_path, name):
+    path = tmp_path / f"tree{FORMATS[name].extension}"
+    status, out, err = extract(*heart, "-o", path)
+    assert (status, out) == (0, b"")
+    assert "Held-out fidelity" in err
+    # A PDF is not the same byte for byte from run to run.
+    compared = slice(8 if name == "pdf" else None)
+    assert (
+        extract(*heart, "--format", name)[1].strip()[compared] == path.read_bytes().strip()[compared] != b""
+    )
+
+
+def test_a_saved_run_records_its_settings_and_files(extract, heart):
+    _, out, _ = extract(
+        *heart, "--test", heart[0], "--exclude", "sex", "age", "--method", "paper", "--format", "json"
+    )
+    result = Explanation.from_json(out)
+    assert (result.settings.exclude, result.settings.method) == (("sex", "age"), "paper")
+    assert result.held_out.fidelity.count == result.provenance.n_growth_rows == 297
+    assert dict(result.provenance.files) == {
+        path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in heart
+    }
+
+
+def test_a_network_that_wants_standardised_inputs_is_stopped_until_the_flag_is_given(
+    extract, demos, bare_network, tmp_path
+):
+    skops.io.dump(bare_network, tmp_path / "net.skops")
+    status, out, err = extract(demos / "vehicle.csv", tmp_path / "net.skops")
+    assert (status, out) == (2, b"")
+    assert "Add --inputs standardised" in err
+    assert extract(demos / "vehicle.csv", tmp_path / "net.skops", "--inputs", "standardised")[0] == 0
+
+
+def test_a_pickle_needs_trust(extract, demos, bare_network, tmp_path):
+    joblib.dump(bare_network, tmp_path / "net.joblib")
+    assert "Add --trust" in extract(demos / "vehicle.csv", tmp_path / "net.joblib")[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.csv", "heart.onnx"], "absent.csv"),
+        (["heart.csv", "heart.csv"], "heart.csv"),
+        (["penguins.csv", "heart.onnx"], "chest_pain"),
+        (["heart.csv", "heart.onnx", "--label", "nope"], "nope"),
+        (["heart.csv", "heart.onnx", "--max-conditions", "0"], "from 1 to 30"),
+        (["heart.csv", "heart.onnx", "-o", "tree.docx"], "which format"),
+        (["heart.csv", "heart.onnx", "-o", "absent/tree.svg"], "does not exist"),
+        (["heart.csv", "heart.onnx", "-o", "heart.csv"], "would be overwritten"),
+    ],
+)
+def test_bad_input_gives_one_message(extract, demos, tmp_path, monkeypatch, arguments, message):
+    for name in "heart.csv", "heart.onnx", "penguins.csv":
+        (tmp_path / name).write_bytes((demos / name).read_bytes())
+    monkeypatch.chdir(tmp_path)
+    status, out, err = extract(*arguments)
+    assert (status, out, err.count("\n")) == (2, b"", 1)
+    assert message in err
+
+
+def test_help_shows_an_example_and_imports_nothing_heavy():
+    script = "import sys, trepan_core.cli as cli; cli._parser().print_help(); print('numpy' in sys.modules)"
+    out = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "trepan-extract heart.csv heart.onnx" in out
+    assert out.endswith("False\n")
