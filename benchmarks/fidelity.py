@@ -72,7 +72,7 @@ def summarise(table: pd.DataFrame) -> None:
     for most in CONDITIONS:
         print(f"disagreement ÷ best peer's, max_conditions={most}: {ratio(table[f'ours {most}'], best):.3f}")
     print(
-        f"÷ CART's with as many conditions, max_conditions=7: {ratio(table['ours 7'], table['equal CART']):.3f}"
+        f"÷ CART's at equal conditions, max_conditions=7: {ratio(table['ours 7'], table['equal CART']):.3f}"
     )
     behind = table[f"ours {DEFAULT}"] - best
     print(f"worst table, default settings: {behind.idxmax()}, {behind.max():+.1f} points on its best peer")

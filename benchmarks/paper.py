@@ -1,4 +1,4 @@
-"""The paper method on the TREPAN authors' tasks: 10-fold cross-validation against a one-hidden-layer network."""
+"""The paper method on its authors' tasks: 10-fold cross-validation against a one-hidden-layer network."""
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
@@ -26,9 +26,7 @@ def main() -> None:
                 seconds.append(timed(explainer.fit, rows.iloc[train])[1])
                 fidelities[seed].append(explainer.fidelity(rows.iloc[test]))
         means = np.mean(list(fidelities.values()), axis=1)
-        print(
-            f"{name}: fidelity {means.mean():.3f} (by seed {means.round(3)}), median fit {np.median(seconds):.2f} s"
-        )
+        print(f"{name}: fidelity {means.mean():.3f} {means.round(3)}, median fit {np.median(seconds):.2f} s")
 
 
 if __name__ == "__main__":

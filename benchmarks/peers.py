@@ -1,4 +1,4 @@
-"""CART, Trustee and ConTree. Each sees the training rows and the model, and returns a function that predicts."""
+"""CART, Trustee and ConTree. Each sees the training rows and the model, and returns a predictor."""
 
 from collections.abc import Callable
 

@@ -37,9 +37,7 @@ def main() -> None:
     rows = table(1_000_000, 50)
     tracemalloc.start()
     explainer = TrepanClassifier(model).fit(rows)
-    print(
-        f"a million rows: peak memory of fit ÷ the table's: {tracemalloc.get_traced_memory()[1] / rows.nbytes:.2f}"
-    )
+    print(f"peak memory of fit ÷ the table's: {tracemalloc.get_traced_memory()[1] / rows.nbytes:.2f}")
     tracemalloc.stop()
 
     cart = DecisionTreeClassifier(max_leaf_nodes=explainer.tree_.n_conditions + 1)
@@ -52,9 +50,7 @@ def main() -> None:
         ours, theirs = best_seconds(
             partial(explainer.predict, given), partial(cart.predict, given), repeats=5
         )
-        print(
-            f"predict, {name}: {ours:.3f} s, {ours / theirs:.2f} × scikit-learn's tree with as many conditions"
-        )
+        print(f"predict, {name}: {ours:.3f} s, {ours / theirs:.2f} × scikit-learn's tree of equal size")
 
 
 if __name__ == "__main__":

@@ -27,5 +27,5 @@ def test_the_snippets_run(page, demos, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[page].read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+)[)#]", PAGES[page].read_text(encoding="utf-8"))
     assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []

@@ -85,7 +85,7 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
         return self.tree_.predict_proba(X)
 
     def fidelity(self, X: Any) -> float:
-        """The share of the rows on which tree and model agree. Only rows held out from `fit` give a fair figure."""
+        """The share of rows on which tree and model agree. It is fair only on rows held out from `fit`."""
         check_is_fitted(self)
         oracle = Oracle(self._model)
         answers = oracle.ask(self._as_fitted(X))

@@ -129,7 +129,7 @@ class Study:
             raise TableError(
                 "The test table has no rows. Give one with rows, or none to set a quarter aside."
             )
-        truth = held_out[check.label] if check.label in held_out else None
+        truth = held_out.get(check.label)
         trial = Trial.of(check.model, growing[check.features], held_out[check.features], truth)
         origins = [
             table.attrs[ORIGIN] for table in (check.rows, test) if ORIGIN in getattr(table, "attrs", ())

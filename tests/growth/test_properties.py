@@ -1,6 +1,7 @@
 """What holds for every tree, of either method."""
 
 from functools import cache
+from itertools import pairwise
 from threading import Event
 
 import numba
@@ -147,7 +148,7 @@ def test_cancelling_ends_growth_with_the_tree_so_far(method, capfd):
 
 def test_the_paper_method_splits_the_leaf_with_most_mistakes_and_shares_no_column_between_m_of_n_tests():
     steps = list(TrepanClassifier(naive.mixed_model, method="paper").grow(naive.mixed_rows(300)))
-    for before, step in zip(steps[1:], steps[2:-1], strict=False):
+    for before, step in pairwise(steps[1:-1]):
         open_leaves = [leaf for leaf in before.tree.leaves if not leaf.stop]
         assert step.path == max(open_leaves, key=lambda leaf: leaf.reach * (1 - leaf.fidelity)).path
     tree = steps[-1].tree

@@ -22,7 +22,7 @@ _SHUFFLED_ROWS = 5_000
 @dataclass(frozen=True)
 class Scorecard:
     confusion: tuple[tuple[int, int, int], ...]
-    """The model's class, the tree's class (positions in `Tree.classes`) and the count, for each pair that occurs."""
+    """The model's class, the tree's (positions in `Tree.classes`) and the count, for each pair seen."""
     by_node: tuple[Share, ...]
     """The tree's fidelity on the rows that reach each of `Tree.nodes`."""
     by_class: tuple[Share, ...]

@@ -26,7 +26,7 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval. It is written out because importing scipy.stats would double the start-up."""
+        """Wilson's 95% interval. Importing scipy.stats for it would double the start-up."""
         if not self.count:
             return 0.0, 1.0
         centre = self.hits + _Z**2 / 2

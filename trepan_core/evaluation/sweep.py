@@ -1,4 +1,4 @@
-"""Trees over a grid of MAX_NODES and MIN_EXAMPLES_PER_NODE, and the smallest that is about as good as the best."""
+"""Trees over a grid of MAX_NODES and MIN_EXAMPLES_PER_NODE, and the smallest good one among them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

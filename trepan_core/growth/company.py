@@ -21,7 +21,7 @@ def taken_columns(masks: np.ndarray, skipped: int, n_columns: int) -> np.ndarray
 
 @njit(nogil=True, cache=True)
 def may_join(bits: int, taken: int, occupied: int) -> bool:
-    """Whether a condition differs from the column's other one, and from its negation, in an eighth of the bins.
+    """Whether an eighth of the bins part a condition from the column's other one, and from its negation.
 
     Two bounds on a column make a range or a graded score. Two that nearly coincide would read as a mistake.
     """

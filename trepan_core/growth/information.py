@@ -8,6 +8,7 @@ from trepan_core.tables.bins import KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.tables.masks import Mask, MaskTest
 
 _MOST_ORDERINGS = 4
+_ROUNDING = 1e-13
 EMPTY = MaskTest(0, ())
 
 
@@ -49,6 +50,7 @@ class Split:
             self.weights[short],
             self.masses_where(met >= m),
             self.masses,
+            test.n > 0,
             taken,
             *layout,
         )
@@ -85,23 +87,18 @@ def best_addition(
     weights: np.ndarray,
     passing: np.ndarray,
     total: np.ndarray,
+    is_addition: bool,
     taken: np.ndarray,
     sizes: np.ndarray,
     is_category: np.ndarray,
 ) -> tuple[float, int, int]:
-    """The purity, column and bits of the best condition, if the rows that meet it join those `passing`."""
-    n_classes = len(total)
-    histogram, yes, order = np.empty((WIDTH, n_classes)), np.empty(n_classes), np.empty(WIDTH, np.int64)
-    best, best_column, best_bits = -np.inf, -1, 0
-    # When nothing passes yet, a condition and its negation are the same split.
-    n_directions = 1
-    for label in range(n_classes):
-        if passing[label] > 0:
-            n_directions = 2
-    for index in range(len(taken)):
-        if taken[index]:
-            n_directions = 2
+    """The purity, column and bits of the best condition, if the rows that meet it join those `passing`.
 
+    A first condition is the same split as its negation, so only an addition is tried both ways.
+    """
+    n_classes = len(total)
+    histogram = np.empty((WIDTH, n_classes))
+    best, best_column, best_bits = -np.inf, -1, 0
     for column in range(len(sizes)):
         size = sizes[column]
         if size == 0 or taken[column] == FULL:
@@ -112,47 +109,61 @@ def best_addition(
             bin = binned[rows[place], column]
             histogram[bin, labels[place]] += weights[place]
             occupied |= 1 << bin
-        n_orderings = min(n_classes - (n_classes == 2), _MOST_ORDERINGS) if is_category[column] else 1
-        for ordering in range(n_orderings):
-            _order_bins(order, histogram, size, ordering if is_category[column] else -1)
-            for variant in range(n_directions * (1 + (occupied >> MISSING & 1))):
-                backwards, with_missing = variant % n_directions, variant // n_directions
-                for label in range(n_classes):
-                    yes[label] = passing[label] + with_missing * histogram[MISSING, label]
-                bits = with_missing << MISSING
-                for step in range(size - 1):
-                    bin = order[size - 2 - step if backwards else step]
-                    # The last bin stands for all that lie beyond it.
-                    bits |= (
-                        KNOWN_BINS >> bin << bin if bin == size - 1 and not is_category[column] else 1 << bin
+        # With two classes one ordering holds the best set of categories; with more, try a few.
+        for label in range(min(n_classes - (n_classes == 2), _MOST_ORDERINGS) if is_category[column] else 1):
+            order = _bin_order(histogram, size, label if is_category[column] else -1)
+            for backwards in range(1 + is_addition):
+                for with_missing in range(1 + (occupied >> MISSING & 1)):
+                    score, bits = _best_prefix(
+                        histogram, order, backwards, with_missing, occupied, taken[column], passing, total
                     )
-                    if not occupied >> bin & 1 or bits & occupied == occupied:
-                        continue
-                    for label in range(n_classes):
-                        yes[label] += histogram[bin, label]
-                    score = purity(yes, total)
-                    if score > best + 1e-13 and may_join(bits, taken[column], occupied):
+                    # A number's last bin stands for all the bits beyond it.
+                    if bits >> (size - 1) and not is_category[column]:
+                        bits |= KNOWN_BINS >> size << size
+                    if score > best + _ROUNDING:
                         best, best_column, best_bits = score, column, bits
-        if occupied >> MISSING & 1 and occupied & KNOWN_BINS and not taken[column]:
-            for label in range(n_classes):
-                yes[label] = passing[label] + histogram[MISSING, label]
-            if purity(yes, total) > best + 1e-13:
-                best, best_column, best_bits = purity(yes, total), column, 1 << MISSING
     return best, best_column, best_bits
 
 
 @njit(nogil=True, cache=True)
-def _order_bins(order: np.ndarray, histogram: np.ndarray, size: int, label: int) -> None:
-    """The known bins by their share of a class, so that the best set is a prefix; as they are for label -1."""
-    shares = np.zeros(size)
+def _best_prefix(
+    histogram: np.ndarray,
+    order: np.ndarray,
+    backwards: int,
+    with_missing: int,
+    occupied: int,
+    taken: int,
+    passing: np.ndarray,
+    total: np.ndarray,
+) -> tuple[float, int]:
+    """The purity and bits of the best run of bins from one end of the order, with the missing or not."""
+    yes, best, best_bits, bits = passing.copy(), -np.inf, 0, 0
+    for step in range(-with_missing, len(order)):
+        bin = MISSING if step < 0 else order[len(order) - 1 - step if backwards else step]
+        bits |= 1 << bin
+        if occupied >> bin & 1 and bits & occupied != occupied:
+            for label in range(len(yes)):
+                yes[label] += histogram[bin, label]
+            score = purity(yes, total)
+            if score > best + _ROUNDING and may_join(bits, taken, occupied):
+                best, best_bits = score, bits
+    return best, best_bits
+
+
+@njit(nogil=True, cache=True)
+def _bin_order(histogram: np.ndarray, size: int, label: int) -> np.ndarray:
+    """The known bins by their share of a class; as they are for label -1."""
+    order, shares = np.empty(size - 1, np.int64), np.zeros(size)
     for bin in range(1, size):
         if label >= 0:
             mass = 1e-300
             for other in range(histogram.shape[1]):
                 mass += histogram[bin, other]
             shares[bin] = histogram[bin, label] / mass
+        # An insertion sort: numba takes seconds to compile argsort.
         place = bin - 1
         while place and shares[order[place - 1]] > shares[bin]:
             order[place] = order[place - 1]
             place -= 1
         order[place] = bin
+    return order

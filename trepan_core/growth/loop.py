@@ -36,7 +36,7 @@ METHODS: dict[str, Callable[[Evidence, Settings, np.random.Generator], Method]] 
 
 
 def grow(given: Any, oracle: Oracle, settings: Settings, cancel: Event | None = None) -> Iterator[Step]:
-    """Split the most promising leaf until the tree is full or no split pays. Setting `cancel` ends it early."""
+    """Split the most promising leaf until the tree is full, no split pays, or `cancel` is set."""
     cancel = cancel or Event()
     rows = checked_rows(given)
     _refuse_excess(settings, rows.shape[1])
@@ -72,7 +72,7 @@ def _refuse_excess(settings: Settings, n_columns: int) -> None:
     cells = settings.min_examples_per_node * ((settings.max_nodes - 1) // 2) * n_columns
     if cells > MAX_SYNTHETIC_CELLS:
         raise SettingsError(
-            f"{settings.max_nodes:,} nodes with {settings.min_examples_per_node:,} rows of {n_columns:,} columns "
-            f"behind each test could take {cells:,} synthetic values, and the limit is {MAX_SYNTHETIC_CELLS:,}. "
-            "Lower MIN_EXAMPLES_PER_NODE or MAX_NODES."
+            f"{settings.max_nodes:,} nodes with {settings.min_examples_per_node:,} rows behind each test "
+            f"could take {cells:,} synthetic values in {n_columns:,} columns. "
+            f"The limit is {MAX_SYNTHETIC_CELLS:,}. Lower MIN_EXAMPLES_PER_NODE or MAX_NODES."
         )

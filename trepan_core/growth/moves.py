@@ -65,7 +65,7 @@ class Moves:
         return subtree
 
     def tune(self, node: Subtree, reach: np.ndarray, settle: bool = False) -> Subtree:
-        """Revisit each test from the top, holding the rest of the tree still (tree alternating optimisation)."""
+        """Revisit each test from the top, holding the rest still (tree alternating optimisation)."""
         judge = self.judge
         if isinstance(node, Leaf):
             return judge.leaf(reach)

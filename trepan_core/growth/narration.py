@@ -17,8 +17,9 @@ def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
     evidence = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows"
     match step.action:
         case Action.START:
+            answer = value_words(tree.classes[tree.root.label])
             return (
-                f'Start with one leaf that always answers "{value_words(tree.classes[tree.root.label])}". It differs from '
+                f'Start with one leaf that always answers "{answer}". It differs from '
                 f"the model on {wrong} of {counted(step.n_real, 'real row')}."
             )
         case Action.SPLIT:
@@ -32,8 +33,9 @@ def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
     if step.action is Action.REFINE:
         changed = len(set(tree.tests) - set(earlier.tests))
         return (
-            f"Refine the whole tree: {changed} of {counted(len(tree.tests), 'test')} changed, leaving {size}. On the "
-            f"rows that it grew from, mistakes went from {1 - step.fidelity:.1%} to {1 - fidelity(tree):.1%}."
+            f"Refine the whole tree: {changed} of {counted(len(tree.tests), 'test')} changed, "
+            f"leaving {size}. On the rows that it grew from, mistakes went "
+            f"from {1 - step.fidelity:.1%} to {1 - fidelity(tree):.1%}."
         )
     merged = len(earlier.tests) - len(tree.tests)
     merging = f", after merging {counted(merged, 'pair')} of leaves that gave one class" if merged else ""

@@ -76,7 +76,7 @@ def _beam_search(split: Split, gain: float, seed: MaskTest, layout: Layout, most
 
 
 def _differs(split: Split, first: MaskTest, second: MaskTest) -> bool:
-    """Whether the second test shifts some class significantly to one side: McNemar's χ², as the rows are the same."""
+    """Whether the second test shifts some class significantly: McNemar's χ², as the rows are the same."""
     before, after = (test.passes(split.binned, split.rows) for test in (first, second))
     joined, left = (
         np.bincount(split.labels[moved], minlength=len(split.masses))

@@ -51,7 +51,7 @@ class Refinement:
             )
 
         n_regrowths = min(max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
-        with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:
+        with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
                 if batch % 2 == 0:
                     tree = self._better(tree, moves.tune(tree, everywhere))
@@ -86,7 +86,7 @@ class Refinement:
 
 
 def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:
-    """A new subtree with one more leaf, from another start: a child's test, or a search kept off some columns."""
+    """A subtree with one more leaf, from another start: a child's test, or one on other columns."""
     rng, judge = moves.rng, moves.judge
     below = [child.test for child in (fork.yes, fork.no) if isinstance(child, Fork)]
     start = (

@@ -16,7 +16,7 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Step:
-    """One thing that growth did, and the tree after it. Its figures are on the rows that the tree grew from."""
+    """One thing that growth did, and the tree after it. Its figures are on the rows that it grew from."""
 
     action: Action
     tree: Tree

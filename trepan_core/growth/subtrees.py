@@ -85,7 +85,7 @@ class Judge:
 def representatives(
     evidence: Evidence, rows: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """At most about `most` rows that stand for these, and their costs. Rows that no test can part become one."""
+    """About `most` rows at most to stand for these, with costs. Rows that no test can part become one."""
     kinds, _ = pd.factorize(row_keys(evidence.binned, evidence.labels)[rows])
     costs = np.bincount(kinds, evidence.costs(rows))
     examples = np.empty(len(costs), np.intp)

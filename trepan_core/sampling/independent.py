@@ -141,7 +141,7 @@ def _draw_passing(
     states = {index: np.empty(count, np.intp) for index in met}
     for index, chosen in states.items():
         for need in np.unique(needed):
-            chosen[needed == need] = _choose(weighted[index][need], np.count_nonzero(needed == need), rng)
+            chosen[needed == need] = _choose(weighted[index][need], int(np.sum(needed == need)), rng)
         needed = (needed - met[index][chosen]).clip(0)
     return states
 

@@ -51,7 +51,7 @@ Marginal = Frequencies | KernelDensity
 
 
 def fit_marginal(evidence: Evidence, columns: list[int], rows: np.ndarray) -> Marginal:
-    values = evidence.values[np.ix_(rows, columns)]
+    values = evidence.values[rows[:, None], columns]
     if evidence.coding.columns[columns[0]].levels is None and not np.isnan(values).all():
         return _kernel_density(evidence, columns[0], values[:, 0])
     keys = (
@@ -59,7 +59,7 @@ def fit_marginal(evidence: Evidence, columns: list[int], rows: np.ndarray) -> Ma
     )
     _, first, counts = np.unique(keys, return_index=True, return_counts=True)
     return Frequencies(
-        columns, counts / len(rows), evidence.binned[np.ix_(rows[first], columns)], values[first]
+        columns, counts / len(rows), evidence.binned[rows[first, None], columns], values[first]
     )
 
 

@@ -1,4 +1,4 @@
-"""The refined method's sampler: rows near the real ones, so that no node is spent on rows that never occur."""
+"""The refined method's sampler: rows near the real ones, so no node is spent on rows that never occur."""
 
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class NearbySampler:
         """For each row of the evidence, the real row that it was drawn near."""
 
     def top_up(self, region: Region, rows: np.ndarray, floor: int) -> np.ndarray:
-        """The region's rows, with synthetic ones added until there are `floor`; the root gets a large pool."""
+        """The region's rows, topped up to `floor` with synthetic ones. The root gets a large pool."""
         evidence = self._evidence
         if not region and len(evidence) == evidence.n_real:
             return self._draw_pool(rows, floor)
@@ -165,7 +165,7 @@ def move_rows(
     swap_below: int,
     domains: Domains,
 ) -> np.ndarray:
-    """Shift numbers by differences between pairs of neighbours, and swap in some of the neighbours' categories.
+    """Shift numbers by differences between neighbours, and swap in some of the neighbours' categories.
 
     Differences keep the linear relations between columns. A missing value or a point mass acts as a category.
     """

@@ -13,7 +13,7 @@ _FEWEST_NEIGHBOURS = 15
 
 
 class Neighbours:
-    """Found on demand, among a sample of the rows: they give a direction to move in, and need not be exact."""
+    """Found on demand, among a sample of the rows: they only give a direction, so need not be exact."""
 
     def __init__(self, values: np.ndarray, is_flag: np.ndarray, rng: np.random.Generator) -> None:
         self._is_flag = is_flag

@@ -51,7 +51,7 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     numbers = cells.to_numpy(dtype=float, na_value=np.nan)
     if getattr(cells.dtype, "numpy_dtype", cells.dtype) != np.float32:
         return numbers
-    # A float32 14.8 widens to 14.8000002, which would fail "≤ 14.8": give back the decimal that it stands for.
+    # A float32 14.8 widens to 14.8000002, which fails "≤ 14.8": give back the decimal that it stands for.
     with np.errstate(all="ignore"):
         scale = 10 ** (5 - np.floor(np.log10(np.abs(numbers))))
         short = np.round(numbers * scale) / scale
@@ -89,8 +89,8 @@ class Schema:
             found = self.positions
         else:
             raise TableError(
-                f"X has {len(labels)} features, but TrepanClassifier is expecting {len(self.columns)} features as "
-                "input. Pass the columns that the tree was grown on, in the same order."
+                f"X has {len(labels)} features, but TrepanClassifier is expecting {len(self.columns)} "
+                "features as input. Pass the columns that the tree was grown on, in the same order."
             )
         if absent := [name for name in names if name not in found]:
             listed = ", ".join(f'"{name}"' for name in absent)

@@ -1,4 +1,4 @@
-"""Thresholds that a person can read. They are rounded before any search, so what is printed is what is tested."""
+"""Thresholds that a person can read. They are rounded before the search, so what is printed is tested."""
 
 from itertools import pairwise
 from math import floor, log10
