@@ -7,7 +7,7 @@ anything is left behind. The browsers share the machine with the server, which a
 import argparse
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -54,6 +54,19 @@ def expect_tree(visitor: Visitor, right: Explanation) -> None:
     visitor.sees(f"{right.tree.n_nodes} nodes, {right.tree.n_conditions} condition")
 
 
+def stopwatch(server: Server) -> Callable[[], str]:
+    """The server's share tells how long a class with machines of its own would wait."""
+
+    def processor_seconds() -> float:
+        process = psutil.Process(server.pid)
+        return sum(sum(one.cpu_times()[:4]) for one in (process, *process.children()))
+
+    start, used = time.perf_counter(), processor_seconds()
+    return lambda: (
+        f"{time.perf_counter() - start:.1f} s ({processor_seconds() - used:.1f} s of the server's CPU)"
+    )
+
+
 def whole_class(browser: Browser, server: Server, folder: Path, size: int) -> Iterator[str]:
     # No two tables are of one size, so no two visitors have the same count of held-out rows.
     tables = [folder / f"pupil-{number}.csv" for number in range(size)]
@@ -67,26 +80,26 @@ def whole_class(browser: Browser, server: Server, folder: Path, size: int) -> It
     for pupil in pupils:
         pupil.page.emulate_media(reduced_motion="reduce")
 
-    start = time.perf_counter()
+    lap = stopwatch(server)
     for pupil in pupils:
         pupil.page.locator(".st-key-demo_penguins button").dispatch_event("click")
     for pupil in pupils:
         expect_tree(pupil, demo)
-    yield f"{size} open one demo: the last has the right tree after {time.perf_counter() - start:.1f} s"
+    yield f"{size} open one demo: the last has the right tree after {lap()}"
 
     for pupil, table in zip(pupils, tables, strict=True):
         pupil.stop_animating()
         pupil.go_to("Start")
         pupil.upload("table", table)
         pupil.sees(re.compile(f"{table.name} · "))
-    start = time.perf_counter()
+    lap = stopwatch(server)
     for pupil in pupils:
         pupil.upload("model", DEMOS / "heart.onnx")
     for pupil in pupils:
         pupil.page.get_by_role("button", name="Watch the tree grow").dispatch_event("click")
     for pupil, right in zip(pupils, answers, strict=True):
         expect_tree(pupil, right)
-    yield f"{size} bring their own files: the last has their tree after {time.perf_counter() - start:.1f} s"
+    yield f"{size} bring their own files: the last has their tree after {lap()}"
     for pupil, table in zip(pupils, tables, strict=True):
         assert set(re.findall(r"pupil-\d+\.csv", pupil.page.content())) == {table.name}
     yield f"  nobody sees another's table; {Usage.of(server)}"

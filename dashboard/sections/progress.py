@@ -11,7 +11,6 @@ from dashboard.state import Workspace
 from dashboard.warm_up import compiled
 
 T = TypeVar("T")
-POLL_SECONDS = 0.25
 
 
 def outcome(job: Job[T], doing: str) -> T | None:
@@ -34,8 +33,12 @@ def worked_out(
     return result
 
 
-@st.fragment(run_every=POLL_SECONDS)
 def watch(job: Job[Any], doing: str, has_news: Callable[[], bool] = lambda: False) -> None:
+    # With jobs in the queue the server is busy, and a class that asks four times a second makes it worse.
+    st.fragment(_look, run_every=1.0 if job.is_queued else 0.25)(job, doing, has_news)
+
+
+def _look(job: Job[Any], doing: str, has_news: Callable[[], bool]) -> None:
     if job.is_done or has_news():
         st.rerun()
     if job.is_queued:
