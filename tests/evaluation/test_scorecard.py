@@ -87,3 +87,9 @@ def test_the_headline_warns_of_low_fidelity():
 def test_a_job_that_cannot_be_done_says_why(arguments, message):
     with pytest.raises(TrepanError, match=message):
         explain(model=naive.mixed_model, **arguments)
+
+
+def test_a_function_keeps_a_column_that_looks_like_an_identifier():
+    rows = ROWS.assign(id=range(600))[["id", "count", "size"]]
+    result = explain(rows, lambda x: x.iloc[:, 1] > 20, min_examples_per_node=0)
+    assert result.tree.tested_columns == ["count"]

@@ -190,3 +190,16 @@ def test_a_regression_model_is_refused():
 def test_settings_that_would_exhaust_memory_are_refused_before_any_query():
     with pytest.raises(TrepanError, match="Lower MIN_EXAMPLES_PER_NODE"):
         TrepanClassifier(pytest.fail, max_nodes=1_023, min_examples_per_node=100_000).fit(normal(10))
+
+
+@both_methods
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "values", [2**62 + np.arange(0, 10**6, 2_000), normal(500)[:, 0] * 1e299], ids=["2**62", "1e299"]
+)
+def test_numbers_at_the_limits_of_a_float_stay_in_their_leaves(method, values):
+    low, high = np.quantile(values, [0.3, 0.6])
+    rows = values[:, None]
+    explainer = TrepanClassifier(lambda x: (x[:, 0] > low) * 1 + (x[:, 0] > high), method=method).fit(rows)
+    assert explainer.tree_.n_leaves == 3
+    assert explainer.fidelity(rows) > 0.98

@@ -79,11 +79,8 @@ def _kernel_density(evidence: Evidence, index: int, values: np.ndarray) -> Kerne
     # Values are rounded as the column is recorded, so a bin reaches half a unit past its threshold.
     borders = np.concatenate([[0], np.interp(thresholds + unit / 2, grid, cumulative), [1]])
     chances = np.append(len(values) - len(known), np.diff(borders).clip(0) * len(known)) / len(values)
-    above = (
-        np.nextafter(thresholds, np.inf)
-        if column.decimals is None
-        else (thresholds + unit).round(column.decimals)
-    )
+    above = thresholds if column.decimals is None else (thresholds + unit).round(column.decimals)
+    above = np.maximum(above, np.nextafter(thresholds, np.inf))
     lows = np.concatenate([[np.nan, column.low], above])
     highs = np.concatenate([[np.nan], thresholds, [column.high]])
     bins = np.arange(len(chances))[:, None]

@@ -44,11 +44,11 @@ class Neighbours:
 def _as_points(values: np.ndarray, is_flag: np.ndarray) -> np.ndarray:
     points = np.empty(values.shape, np.int16)
     for index, column in enumerate(values.T):
-        known = column[~np.isnan(column)]
         if is_flag[index]:
             points[:, index] = np.unique(column, return_inverse=True)[1]
         else:
-            deviations = np.nan_to_num((column - known.mean()) / (known.std() or 1.0))
+            unit = column / (np.nanmax(np.abs(column)) or 1.0)  # squares of huge numbers overflow
+            deviations = np.nan_to_num((unit - np.nanmean(unit)) / (np.nanstd(unit) or 1.0))
             points[:, index] = (deviations.clip(-4, 4) * _STEPS_PER_DEVIATION).round()
     return points
 

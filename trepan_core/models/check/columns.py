@@ -34,8 +34,12 @@ def settle_columns(
     table: pd.DataFrame, model: Model, label: str | None, given: Mapping[str, Role], infer_label: bool
 ) -> Columns:
     label = _chosen_label(table, label, given)
-    roles = guess_roles(table) | {name: Role(role) for name, role in given.items() if role != Role.LABEL}
     signature, by_name = model.signature, goes_by_name(table, model.signature)
+    roles = guess_roles(table)
+    if signature.width is None and not by_name and not model.files:
+        # A function may count its columns, so none is taken from it on a guess.
+        roles |= {name: _feature_role(table[name]) for name, role in roles.items() if role == Role.IGNORED}
+    roles |= {name: Role(role) for name, role in given.items() if role != Role.LABEL}
     if by_name:
         settled, features = _by_name(table, signature, label, roles, infer_label)
     else:
