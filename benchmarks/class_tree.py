@@ -1,6 +1,6 @@
 """The class tree's speed and memory, beside hierarchicalsoftmax and a flat log_softmax.
 
-    pip install hierarchicalsoftmax
+    make benchmark-peers
     python -m benchmarks.class_tree [layers | frames] [--threads N]
 
 Forward is every class's probability. With backward is the gradient of the loss on random labels.

@@ -3,7 +3,6 @@
 import argparse
 import gzip
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import best_seconds
 from trepan_core.tables import read_table
 from trepan_core.tables.roles import guess_roles
 
@@ -78,16 +78,6 @@ def write_cases(table: pd.DataFrame, folder: Path) -> Iterator[Case]:
     for suffix, share in (("xlsx", 40), ("ods", 400)):
         table.head(len(table) // share).to_excel(path := folder / f"table.{suffix}", index=False)
         yield Case(suffix, path, partial(pd.read_excel, engine="calamine"))
-
-
-def best_seconds(*calls: Callable[[], object], repeats: int) -> list[float]:
-    """The calls take turns, so that a busy moment on the machine does not fall on one of them alone."""
-    seconds = np.empty((repeats, len(calls)))
-    for repeat, index in np.ndindex(seconds.shape):
-        start = time.perf_counter()
-        calls[index]()
-        seconds[repeat, index] = time.perf_counter() - start
-    return seconds.min(axis=0).tolist()
 
 
 def main() -> int:

@@ -1,16 +1,14 @@
 """What it costs to run a model file in a worker process: `python -m benchmarks.worker`."""
 
 import io
-import time
 import warnings
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import torch
 
+from benchmarks.timing import timed
 from trepan_core import TrepanClassifier, load_model, read_table
 from trepan_core.models import Model, check_model
 from trepan_core.models.formats import open_files
@@ -19,14 +17,8 @@ DEMOS = Path(__file__).parents[1] / "assets" / "demos"
 REPEATS = 7
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def fit(model: Model, rows: pd.DataFrame) -> float:
-    return seconds(partial(TrepanClassifier(model).fit, rows))
+    return timed(TrepanClassifier(model).fit, rows)[1]
 
 
 def overhead(name: str) -> None:
@@ -49,7 +41,7 @@ def one_row_at_a_time() -> None:
         program = torch.onnx.export(network, (torch.zeros(1, 18),), verbose=False)
     assert program
     explainer = TrepanClassifier(load_model(io.BytesIO(program.model_proto.SerializeToString())))
-    taken = seconds(partial(explainer.fit, rows))
+    _, taken = timed(explainer.fit, rows)
     print(f"ONNX with batch size 1: {taken:.2f} s for {explainer.n_queries_:,} queries (aim: 5 s)")
 
 
@@ -57,7 +49,7 @@ def start(n_visitors: int) -> None:
     rows = read_table(DEMOS / "heart.csv")
 
     def visit(_: int) -> float:
-        return seconds(lambda: check_model(rows, load_model(DEMOS / "heart.onnx")))
+        return timed(lambda: check_model(rows, load_model(DEMOS / "heart.onnx")))[1]
 
     with ThreadPoolExecutor(n_visitors) as pool:
         slowest = max(pool.map(visit, range(n_visitors)))

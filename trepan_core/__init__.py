@@ -1,7 +1,8 @@
 """Grow a small decision tree that imitates a classifier."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from trepan_core.lazy import on_first_use
 
 if TYPE_CHECKING:
     from trepan_core.classtree import BinClassTree
@@ -23,23 +24,16 @@ __all__ = [
     "read_table",
 ]
 
-# Imported on first use: torch, numba and scikit-learn take seconds, and `--help` needs none of them.
-_HOMES = {
-    "BinClassTree": "classtree",
-    "Explanation": "explanation",
-    "Tree": "tree",
-    "TrepanClassifier": "estimator",
-    "TrepanError": "errors",
-    "explain": "explanation",
-    "load_model": "models",
-    "read_table": "tables",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(
+    __name__,
+    classtree="BinClassTree",
+    errors="TrepanError",
+    estimator="TrepanClassifier",
+    explanation="Explanation explain",
+    models="load_model",
+    tables="read_table",
+    tree="Tree",
+)
 
 
 def __dir__() -> list[str]:

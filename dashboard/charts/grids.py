@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dashboard.charts.frame import ACCENT, framed, named_ticks
 from trepan_core.evaluation import Sweep
-from trepan_core.tree.words import counted
+from trepan_core.phrases import counted
 
 # From clear, so that the theme's own text colour can be read on every cell.
 _SHADES = [[0, "rgba(117, 102, 220, 0.06)"], [1, "rgba(117, 102, 220, 0.7)"]]

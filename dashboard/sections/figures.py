@@ -4,9 +4,10 @@ from dashboard.escaping import markdown_text
 from trepan_core.evaluation import Share
 from trepan_core.explanation import Explanation
 from trepan_core.export import class_colours
+from trepan_core.phrases import counted
 from trepan_core.tables.schema import Category
 from trepan_core.tree import Tree
-from trepan_core.tree.words import counted, percent, value_words
+from trepan_core.tree.words import percent, value_words
 
 
 def class_name(tree: Tree, name: Category) -> str:

@@ -9,9 +9,10 @@ from dashboard.sections.figures import class_name, class_names, evidence_for
 from trepan_core.evaluation.cases import Cases
 from trepan_core.evaluation.distribution import distribution
 from trepan_core.explanation import Explanation
+from trepan_core.phrases import counted
 from trepan_core.tree import Node, Op, Tree
 from trepan_core.tree.rules import rule_of
-from trepan_core.tree.words import condition_words, counted, percent
+from trepan_core.tree.words import condition_words, percent
 
 _MOST_CLASSES = 5
 

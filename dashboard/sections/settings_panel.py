@@ -8,8 +8,8 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.widgets import showing
 from dashboard.state import Workspace
+from trepan_core.phrases import counted
 from trepan_core.settings import PRESETS, SPECS, Settings
-from trepan_core.tree.words import counted
 
 MAX_NODES = (*range(1, 32, 2), 41, 51, 63, 95, 127, 255, 511, 1_023)
 MIN_EXAMPLES = (0, 30, 100, 200, 300, 500, 1_000, 2_000, 3_000, 5_000, 10_000, 30_000, 100_000)

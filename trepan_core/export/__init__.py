@@ -1,11 +1,11 @@
 """Everything that shows a tree or takes it elsewhere, one file a format."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from trepan_core.export.files import write_file
 from trepan_core.export.formats import FORMATS, Format, Options, format_of, save
 from trepan_core.export.palette import class_colours
+from trepan_core.lazy import on_first_use
 
 if TYPE_CHECKING:
     from trepan_core.export.dot import to_graphviz as to_graphviz
@@ -28,27 +28,15 @@ if TYPE_CHECKING:
 
 __all__ = ["FORMATS", "Format", "Options", "class_colours", "format_of", "save", "write_file"]
 
-# Imported on first use: these need the Tree whose methods call them, and `--help` needs none of them.
-_FUNCTIONS = {
-    "dot": ["to_graphviz"],
-    "picture": ["to_legible_svg", "to_pdf", "to_png", "to_svg"],
-    "python": ["to_python"],
-    "report": ["to_html", "to_notebook_html"],
-    "saved": [
-        "explanation_from_json",
-        "explanation_to_json",
-        "read_saved",
-        "tree_from_json",
-        "tree_to_json",
-    ],
-    "sql": ["to_sql"],
-    "table": ["to_csv", "to_rules"],
-    "text": ["to_text"],
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, functions in _FUNCTIONS.items():
-        if name in functions:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# These need the Tree whose methods call them.
+__getattr__ = on_first_use(
+    __name__,
+    dot="to_graphviz",
+    picture="to_legible_svg to_pdf to_png to_svg",
+    python="to_python",
+    report="to_html to_notebook_html",
+    saved="explanation_from_json explanation_to_json read_saved tree_from_json tree_to_json",
+    sql="to_sql",
+    table="to_csv to_rules",
+    text="to_text",
+)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import ModelError
-from trepan_core.models.messages import cannot_take_missing, listed
+from trepan_core.models.messages import cannot_take_missing
 from trepan_core.models.one_hot import Input, indicator, levels_of
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import as_text, match_values
+from trepan_core.phrases import listed
 from trepan_core.tables.schema import Category, Rows, as_category, as_frame, column_names, has_names
 
 

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_FILE_BYTES
 from trepan_core.model_options import ModelOptions
-from trepan_core.models.messages import listed
 from trepan_core.models.model import Model
 from trepan_core.models.worker.process import Worker
+from trepan_core.phrases import listed
 
 Source = str | os.PathLike[str] | BinaryIO
 

@@ -9,9 +9,9 @@ import pandas as pd
 from trepan_core.errors import ModelError
 from trepan_core.model_options import Fix, FixableError, ModelOptions
 from trepan_core.models.feed import Feed, as_floats
-from trepan_core.models.messages import counted, listed
 from trepan_core.models.one_hot import Input, indicator, is_text, layouts, levels_of, named_inputs
 from trepan_core.models.predictor import Signature
+from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import column_names
 
 ONE_HOT = Fix("One-hot encode the categories", {"one_hot": True})

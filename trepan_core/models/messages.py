@@ -6,23 +6,12 @@ from typing import Any
 
 from trepan_core.errors import ModelError
 from trepan_core.model_options import Fix, FixableError
+from trepan_core.phrases import listed
 
 NOT_A_CLASSIFIER = (
     "Only classifiers can be explained, not regression. To explain a regression, wrap it in a function "
     'that cuts its answer into classes, such as "low" and "high".'
 )
-
-
-def listed(names: Iterable[Any], most: int = 6) -> str:
-    """Quoted names for a sentence: "a", "b" and 7 more."""
-    quoted = [f'"{name}"' for name in names]
-    if len(quoted) > most:
-        quoted = [*quoted[: most - 1], f"{len(quoted) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
 
 
 def regression(evidence: str) -> ModelError:

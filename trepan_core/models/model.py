@@ -12,10 +12,11 @@ from trepan_core.model_options import OPTIONS, ModelOptions
 from trepan_core.models.feed import Feed
 from trepan_core.models.libraries import predictor_of
 from trepan_core.models.matching import possible_feeds
-from trepan_core.models.messages import answering, counted, listed
+from trepan_core.models.messages import answering
 from trepan_core.models.outputs import Decoder
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.models.worker.process import Worker
+from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Rows, as_frame
 
 # Small enough for a slow model to meet the time limit, and a wide one the memory cap.

@@ -9,8 +9,9 @@ import pandas as pd
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_CLASSES
 from trepan_core.model_options import Fix, FixableError, ModelOptions
-from trepan_core.models.messages import NOT_A_CLASSIFIER, counted, listed
+from trepan_core.models.messages import NOT_A_CLASSIFIER
 from trepan_core.models.predictor import Output, Signature
+from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Category, as_category
 
 # Wide enough for half-precision networks and for probabilities rounded to two places.

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import joined
 from trepan_core.tables.schema import Schema, as_category
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import NO, YES, Node
@@ -18,7 +19,6 @@ from trepan_core.tree.words import (
     heading,
     inline_words,
     is_flag,
-    listed,
     number_words,
     one_line,
     value_words,
@@ -112,7 +112,7 @@ def reasons(tree: Tree, row: Any) -> str:
                 spans[condition.column] = span.meeting(condition)
     facts = [_fact(span, way.cells[name], tree.schema) for name, span in spans.items()]
     answer = f'The tree answers "{value_words(tree.classes[way.leaf.label])}"'
-    return f"{answer} because {listed(facts, 'and')}." if facts else f"{answer} for every row."
+    return f"{answer} because {joined(facts, 'and')}." if facts else f"{answer} for every row."
 
 
 def _fact(span: Span, cell: Any, schema: Schema) -> str:
@@ -128,5 +128,5 @@ def _fact(span: Span, cell: Any, schema: Schema) -> str:
         category = as_category(cell)
         value = category_words(category)
         is_plain = bool(span.only) or (len(column.categories) == 2 and category in column.categories)
-        remark = f"not {listed([*map(category_words, span.without)], 'or')}" if span.without else ""
+        remark = f"not {joined([*map(category_words, span.without)], 'or')}" if span.without else ""
     return f"{name} is {value}" + ("" if is_plain else f" ({remark or 'not missing'})")

@@ -1,9 +1,9 @@
 """Conditions, tests and figures in plain words, in the table's own names and units."""
 
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 
+from trepan_core.phrases import joined
 from trepan_core.tables.schema import Category, Column, Schema
 from trepan_core.tree.conditions import Condition, Op, Test
 
@@ -32,14 +32,6 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[str], conjunction: str) -> str:
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def value_words(value: Category) -> str:
@@ -84,11 +76,11 @@ def _threshold_words(condition: Condition, column: Column) -> str:
 def _membership_words(condition: Condition, column: Column) -> str:
     names = [category_words(category) for category in condition.categories]
     if condition.op is Op.ONE_OF:
-        return f"is {listed(names, 'or')}"
+        return f"is {joined(names, 'or')}"
     others = [category for category in column.categories if category not in condition.categories]
     if len(column.categories) == 2 and len(others) == 1:
         return f"is {category_words(others[0])}"
-    denial = f"not {listed(names, 'or')}"
+    denial = f"not {joined(names, 'or')}"
     if not column.has_missing:
         return f"is {denial}"
     # A bare "is not red or missing" would read as if it ruled missing values out.

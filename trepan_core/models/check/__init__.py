@@ -19,9 +19,9 @@ from trepan_core.models.check.reading import Reading, read
 from trepan_core.models.check.scaling import judge_scaling
 from trepan_core.models.check.truth import Truth
 from trepan_core.models.matching import ONE_HOT
-from trepan_core.models.messages import counted, listed
 from trepan_core.models.model import Model, as_model
 from trepan_core.models.one_hot import with_codes_marked
+from trepan_core.phrases import counted, listed
 from trepan_core.tables.roles import Role, apply_roles
 from trepan_core.tables.schema import as_frame, column_names
 

@@ -9,8 +9,8 @@ from trepan_core.model_options import Fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.reading import Reading
 from trepan_core.models.check.truth import Truth
-from trepan_core.models.messages import listed
 from trepan_core.models.oracle import Oracle
+from trepan_core.phrases import listed
 
 ROWS_TO_FIND_A_RARE_CLASS = 50_000
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.feed import respelt
-from trepan_core.models.messages import listed
 from trepan_core.models.one_hot import levels_of
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import match_columns, match_values
+from trepan_core.phrases import listed
 
 
 def known_categories(table: pd.DataFrame, signature: Signature) -> dict[str, list]:

@@ -13,8 +13,9 @@ from trepan_core.errors import ModelError
 from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File, onnx_graph
 from trepan_core.models.formats.onnx_proto import ModelProto, dtype_of
-from trepan_core.models.messages import blaming_the_model, listed, regression
+from trepan_core.models.messages import blaming_the_model, regression
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
+from trepan_core.phrases import listed
 
 REGRESSORS = {"LinearRegressor", "SVMRegressor", "TreeEnsembleRegressor"}
 # Relu and ArgMax can swallow a NaN, so a graph with none of these would answer nonsense in silence.

@@ -15,8 +15,9 @@ from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.formats.skops_audit import TRUSTED_TYPES, check_trees
 from trepan_core.models.libraries import predictor_of
-from trepan_core.models.messages import defined_elsewhere, listed, needs_trust
+from trepan_core.models.messages import defined_elsewhere, needs_trust
 from trepan_core.models.predictor import Predictor
+from trepan_core.phrases import listed
 
 
 def read_skops(file: File, options: ModelOptions) -> Predictor:

@@ -11,7 +11,7 @@ from torch import nn
 
 from trepan_core.errors import ModelError
 from trepan_core.model_options import OPTIONS, Fix, FixableError
-from trepan_core.models.messages import listed
+from trepan_core.phrases import listed
 
 ACTIVATIONS = {
     "relu": nn.ReLU,

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from trepan_core.models.messages import listed, regression
+from trepan_core.models.messages import regression
 from trepan_core.models.predictor import Output, Predictor, Signature
+from trepan_core.phrases import listed
 
 XGBOOST_OUTPUTS = {
     "binary:logistic": "probabilities",

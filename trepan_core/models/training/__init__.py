@@ -8,11 +8,11 @@ import pandas as pd
 
 from trepan_core.errors import TableError
 from trepan_core.limits import MAX_CLASSES
-from trepan_core.models.messages import counted, listed
 from trepan_core.models.one_hot import levels_of
 from trepan_core.models.training.encoding import Encoding
 from trepan_core.models.training.network import fit, predict
 from trepan_core.models.training.onnx_file import to_onnx
+from trepan_core.phrases import counted, listed
 from trepan_core.tables.holdout import set_aside
 from trepan_core.tables.roles import Role, apply_roles, guess_roles
 from trepan_core.tables.schema import Category, column_names
