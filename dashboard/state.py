@@ -203,8 +203,10 @@ class Visit:
 
     def stop_work(self) -> None:
         """Stops what a button can start again, which loading is not."""
-        for work in filter(None, (self.training, self.workspace)):
-            work.cancel()
+        if self.training:
+            self.training.cancel()
+        if self.workspace:
+            self.workspace.cancel()
 
     def cancel(self) -> None:
         self._cancel_loading()

@@ -37,9 +37,7 @@ def lesson_map(lesson: Lesson, step: int, selected: str | None) -> go.Figure:
         traces.append(_borders(across, up, inside, name="This node", line={"color": ACCENT, "width": 3.5}))
     axis = {"range": [-0.1, EXTENT + 0.1], "showgrid": False, "zeroline": False}
     xaxis, yaxis = (axis | {"title": name} for name in COLUMNS)
-    return framed(
-        go.Figure(traces), 520, xaxis=xaxis, yaxis=yaxis, hovermode=False, legend_itemsizing="constant"
-    )
+    return framed(go.Figure(traces), 520, xaxis=xaxis, yaxis=yaxis, hovermode=False)
 
 
 def _boundary(lesson: Lesson) -> go.Contour:

@@ -44,7 +44,7 @@ def _look(job: Job[Any], doing: str, has_news: Callable[[], bool]) -> None:
     if job.is_queued:
         doing = "Waiting for other work to finish"
     elif not compiled.is_set():
-        doing += ". The first run after installing also compiles the engine, which can take a minute"
+        doing += ". The first run after installing also compiles the engine"
     if job.share is None:
         st.markdown(f":shimmer[{doing}…]")
     else:

@@ -1,6 +1,7 @@
 """Drop zones that hand over their files and empty themselves: only the visit says what is loaded."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -20,7 +21,8 @@ def receive(name: str, take: Callable[..., object]) -> None:
     uploads = [
         one for one in (given if isinstance(given, list) else [given]) if isinstance(one, UploadedFile)
     ]
-    if uploads and (context := get_script_run_ctx()):
+    if uploads:
+        context: Any = get_script_run_ctx()
         take(*(File(upload.name, upload.getvalue()) for upload in uploads))
         st.session_state[f"{name}_uploads"] += 1
         for upload in uploads:  # Streamlit would keep its copies until the tab closes.

@@ -95,6 +95,22 @@ def test_the_analyst_explores_judges_and_takes_the_tree_away(visitor, page):
     assert Path(visitor.download(".dot").path()).read_text() == tree.to_dot(max_depth=1, highlight="y")
 
 
+def test_the_analyst_corrects_a_role_and_trains_a_network(visitor, page):
+    visitor.upload("table", DEMOS / "penguins.csv")
+    visitor.sees("344 rows")
+    # The editor is a canvas. This is the role of the first column, "island".
+    page.get_by_test_id("stDataFrame").first.dblclick(position={"x": 50, "y": 50}, delay=100)
+    page.get_by_role("option", name="label").click()
+    expect(page.get_by_role("combobox", name="Label")).to_have_value("island")
+    visitor.click("No model?")
+    visitor.sees("of 86 rows that it never saw")
+    with page.expect_download() as started:
+        page.locator(".st-key-our_network button").click()
+    with load_model(started.value.path()) as network:
+        answers = network.predict(read_table(DEMOS / "penguins.csv").drop(columns="island"))
+    assert set(answers) == {"Biscoe", "Dream", "Torgersen"}
+
+
 def test_the_teacher_steps_through_a_lesson_and_moves_the_settings(visitor, page):
     visitor.go_to("Learn")
     visitor.click("Last step")
