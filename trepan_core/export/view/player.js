@@ -52,6 +52,7 @@ export class Player {
       this.stop();
       Object.assign(this, { run }, bookmarks.get(run) ?? { position: 0, playing: true });
       this.skipping = !animate;
+      this.movedAt = performance.now();
     } else if (animate !== this.animate) {
       this.skipping = !animate;
       this.playing ||= !animate;
@@ -91,6 +92,7 @@ export class Player {
 
   #moveTo(position) {
     this.position = position;
+    this.movedAt = performance.now();
     this.#carryOn();
     this.onMove(this.animate ? Math.min(450, this.playing ? this.#pace : Infinity) : 0);
   }
@@ -100,7 +102,7 @@ export class Player {
     if (this.playing && this.position < this.last && !this.#timer) {
       const wait =
         this.position === 0
-          ? FIRST_WAIT
+          ? FIRST_WAIT - (performance.now() - this.movedAt)
           : this.#pace / (this.#frames[this.position].action === "close" ? 2 : 1);
       this.#timer = setTimeout(() => {
         this.#timer = 0;
