@@ -17,10 +17,15 @@ def showing(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[s
     if state.get(key, value) != value:
         # A new widget, or a message on its way with the old value would pass for the visitor's change.
         key = state[f"{name}.key"] = f"{name}-{token_hex(4)}"
+    # Setting the state sends the value to the browser once. A widget that appears later, in a popover or on
+    # a slow network, would show its default and report that. So keep sending until the widget has spoken.
     if key not in state:
+        state[f"{name}.spoken"] = False
+    if not state.get(f"{name}.spoken"):
         state[key] = value
 
     def changed() -> None:
+        state[f"{name}.spoken"] = True
         try:
             on_change(state[key])
         except TrepanError as error:  # The widget goes back to `value`.

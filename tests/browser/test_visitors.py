@@ -99,3 +99,16 @@ def wait_for_workers(server, count):
     while len(workers := psutil.Process(server.pid).children()) > count and time.monotonic() < deadline:
         time.sleep(0.1)
     assert len(workers) == count
+
+
+def test_opening_a_popover_shows_the_settings_and_changes_none(visitor, page):
+    visitor.open_demo("penguins")
+    visitor.click("More")
+    conditions = page.get_by_role("spinbutton", name="Conditions in one test")
+    expect(conditions).to_have_value("3")
+    visitor.click("More")
+    visitor.click("Pin")
+    visitor.sees("Unpin")
+    visitor.click("More")
+    page.get_by_role("radio", name="Paper").click()
+    visitor.sees("up to 3 conditions a test · paper method · seed 0")
