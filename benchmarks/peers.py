@@ -1,5 +1,6 @@
 """CART, Trustee and ConTree. Each sees the training rows and the model, and returns a predictor."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -75,5 +76,6 @@ def contree(case: Case) -> Predict:
     numeric = Numeric(case)
     found, answers = np.unique(numeric.answers(case.train), return_inverse=True)
     tree = ConTree(max_depth=4, time_limit=10)
-    tree.fit(numeric.encode(case.train), answers)
+    with warnings.catch_warnings(action="ignore"):  # It warns whenever it uses all its time.
+        tree.fit(numeric.encode(case.train), answers)
     return lambda rows: case.model.classes_[found[np.asarray(tree.predict(numeric.encode(rows)), int)]]

@@ -1,6 +1,7 @@
 """What it costs to run a model file in a worker process: `python -m benchmarks.worker`."""
 
 import io
+import os
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +13,7 @@ from benchmarks.timing import timed
 from trepan_core import TrepanClassifier, load_model, read_table
 from trepan_core.models import Model, check_model
 from trepan_core.models.formats import open_files
+from trepan_core.models.worker.process import ENVIRONMENT
 
 DEMOS = Path(__file__).parents[1] / "assets" / "demos"
 REPEATS = 7
@@ -57,6 +59,7 @@ def start(n_visitors: int) -> None:
 
 
 def main() -> None:
+    os.environ.update(ENVIRONMENT)  # The model in this process runs as it does in a worker.
     for name in ("heart", "credit", "vehicle", "digits"):
         overhead(name)
     one_row_at_a_time()

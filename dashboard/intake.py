@@ -1,6 +1,5 @@
 """From files to a study: read the table, load the model, check one against the other."""
 
-import os
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from threading import Lock
@@ -15,9 +14,6 @@ from trepan_core.explanation import Study
 from trepan_core.models import Finding, Model, ModelCheck, check_model, load_model
 from trepan_core.tables import read_table
 from trepan_core.tables.roles import Role, guess_roles, table_notes
-
-# Worker processes inherit this. Without it, ONNX Runtime leaves files behind and reports to its makers.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @dataclass(eq=False)

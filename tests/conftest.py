@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+# Some tests run ONNX Runtime in this process, as the peer.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 

@@ -9,7 +9,7 @@ PROJECT = Path(__file__).parents[1]
 ORDER = [
     *("lazy", "phrases", "errors", "limits", "settings", "model_options", "reading_options"),
     *("tables", "models", "sampling", "tree", "growth", "evaluation", "estimator", "explanation"),
-    *("export", "classtree", "cli"),
+    *("export", "classtree", "lesson", "cli"),
 ]
 # The `to_*` methods that users expect on a result are one-line calls into `export`.
 CALLS_EXPORT = {"tree/tree.py", "explanation.py"}

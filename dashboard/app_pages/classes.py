@@ -3,16 +3,16 @@
 import streamlit as st
 
 from dashboard.charts.class_charts import MOST_CLASSES, flow_icicle, probability_bars
-from dashboard.components.class_choices import (
+from dashboard.components.class_sliders import class_sliders
+from dashboard.sections.chart import show_chart
+from dashboard.sections.class_choices import (
     choose_shape,
     choose_start,
     derived_shape,
     equal_start,
     made_up_names,
 )
-from dashboard.components.class_findings import class_findings
-from dashboard.components.class_sliders import class_sliders
-from dashboard.sections.chart import show_chart
+from dashboard.sections.class_findings import class_findings
 from dashboard.sections.messages import show_problem
 from dashboard.sections.waiting import need_explanation, need_workspace
 from dashboard.visits import current_visit

@@ -10,7 +10,7 @@ from dashboard.sections.progress import outcome
 from dashboard.sections.settings_panel import LABELS
 from dashboard.sections.widgets import kept
 from dashboard.visits import current_visit
-from trepan_core.evaluation.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
+from trepan_core.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
 from trepan_core.settings import Settings
 
 STAGES = {

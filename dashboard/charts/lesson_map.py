@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed
-from trepan_core.evaluation.lesson import CLASSES, COLUMNS, EXTENT, Lesson, regions
 from trepan_core.export import class_colours
+from trepan_core.lesson import CLASSES, COLUMNS, EXTENT, Lesson, regions
 
 _COLOURS = dict(zip(CLASSES, class_colours(2), strict=True))
 _SYMBOLS = dict(zip(CLASSES, ("circle", "diamond"), strict=True))

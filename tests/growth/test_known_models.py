@@ -203,3 +203,10 @@ def test_numbers_at_the_limits_of_a_float_stay_in_their_leaves(method, values):
     explainer = TrepanClassifier(lambda x: (x[:, 0] > low) * 1 + (x[:, 0] > high), method=method).fit(rows)
     assert explainer.tree_.n_leaves == 3
     assert explainer.fidelity(rows) > 0.98
+
+
+@both_methods
+def test_a_test_is_put_the_way_round_that_needs_no_negations(method):
+    rows = pd.DataFrame(np.random.default_rng(0).choice(list("abcd"), (400, 3)), columns=list("xyz"))
+    explainer = TrepanClassifier(lambda x: (x != "a").sum(axis=1) >= 2, method=method).fit(rows)
+    assert [(c.op, c.categories) for c in conditions(explainer)] == [(Op.ONE_OF, ("a",))] * 3

@@ -197,3 +197,11 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused_unread():
         archive.getinfo("schema.json").file_size = limits.MAX_UNPACKED_BYTES + 1
     with pytest.raises(ModelError, match="limit is 2 GB"):
         load_model(upload(file.getvalue()))
+
+
+def test_the_worker_turns_off_onnx_runtimes_telemetry(demos, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    before = set(psutil.Process().children())
+    with load_model(demos / "heart.onnx"):
+        (worker,) = set(psutil.Process().children()) - before
+        assert worker.environ()["ORT_DISABLE_TELEMETRY"] == "1"

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from trepan_core.growth import narration
-from trepan_core.growth.readable import as_test, tidy
+from trepan_core.growth.readable import as_test, reads_better_negated, tidy
 from trepan_core.growth.steps import Action, Step
 from trepan_core.growth.stopping import is_pure
 from trepan_core.sampling.evidence import Evidence
@@ -67,6 +67,7 @@ class Draft:
 
     def split(self, path: str, found: MaskTest) -> Step:
         rows = self.rows.pop(path)
+        found = found.negated() if reads_better_negated(found, self._evidence, rows) else found
         test = self.tests[path] = tidy(found, self._evidence, rows)
         self._nodes[path] = replace(self._nodes[path], test=as_test(test, self._evidence.bins))
         del self._promise[path]
@@ -90,8 +91,15 @@ class Draft:
             pass
 
     def report_refinement(self) -> Step:
-        """Describe the replanted tree."""
-        earlier = self._tree()
+        """Describe the replanted tree, with each test the way round that reads best."""
+        earlier, turned, paths = self._tree(), {}, {ROOT: ROOT}
+        for path, rows in self._descend():
+            if test := self.tests.get(path):
+                swaps, new = reads_better_negated(test, self._evidence, rows), paths[path]
+                turned[new] = test.negated() if swaps else test
+                yes, no = (NO, YES) if swaps else (YES, NO)
+                paths |= {path + YES: new + yes, path + NO: new + no}
+        self.tests = turned
         self._describe()
         return self._step(Action.REFINE, self._nodes[ROOT], earlier)
 

@@ -10,8 +10,8 @@ from trepan_core.tree import Condition, Op, Test
 
 def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:
     """The same division of a node's rows, without what is redundant or implied by the path to the node."""
-    held = [mask.holds(evidence.binned[rows, mask.column]) for mask in test.masks]
-    met = np.sum(held, axis=0)
+    held = [MaskTest(1, (mask,)).met(evidence.binned, rows) for mask in test.masks]
+    met = np.sum(held, axis=0, dtype=np.int8)
     passes = met >= test.m
     for index, own in enumerate(held):
         for m in test.m, test.m - 1:
@@ -32,6 +32,16 @@ def _shortest(mask: Mask, evidence: Evidence, rows: np.ndarray) -> Mask:
     inside, outside = mask.bits & present & KNOWN_BINS, ~mask.bits & present & KNOWN_BINS
     names_outside = inside >> OTHER & 1 if present >> OTHER & 1 else outside.bit_count() < inside.bit_count()
     return Mask(mask.column, (KNOWN_BINS ^ outside if names_outside else inside) | missing)
+
+
+def reads_better_negated(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> bool:
+    """Whether swapping yes and no would leave fewer conditions that say "is not" or "or missing"."""
+
+    def awkwardness(one: MaskTest) -> int:
+        conditions = as_test(tidy(one, evidence, rows), evidence.bins).conditions
+        return sum((condition.op is Op.NOT_ONE_OF) + condition.if_missing for condition in conditions)
+
+    return awkwardness(test.negated()) < awkwardness(test)
 
 
 def as_test(test: MaskTest, bins: Bins) -> Test:

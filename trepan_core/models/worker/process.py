@@ -26,6 +26,8 @@ ENVIRONMENT = {
     "OMP_WAIT_POLICY": "PASSIVE",
     "OPENBLAS_THREAD_TIMEOUT": "4",
     "KERAS_BACKEND": "torch",
+    # Without it, ONNX Runtime leaves files behind and reports to its makers.
+    "ORT_DISABLE_TELEMETRY": "1",
 }
 
 

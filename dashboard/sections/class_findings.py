@@ -3,10 +3,10 @@
 import streamlit as st
 
 from dashboard.charts.class_charts import MOST_BRANCHES, distinction_bars
-from dashboard.components.class_choices import choose_branch
 from dashboard.components.tree_view import tree_view
 from dashboard.escaping import markdown_text
 from dashboard.sections.chart import show_chart
+from dashboard.sections.class_choices import choose_branch
 from dashboard.sections.progress import outcome
 from dashboard.state import Workspace
 from trepan_core.classtree import BinClassTree

@@ -11,6 +11,7 @@ from dashboard.components.class_sliders import Start
 from dashboard.escaping import markdown_text
 from dashboard.jobs import Job
 from dashboard.sections.progress import outcome
+from dashboard.sections.widgets import kept
 from dashboard.state import Workspace
 from trepan_core.classtree import BinClassTree, answers
 from trepan_core.classtree.typed import write_list
@@ -25,7 +26,7 @@ ROW, WHAT_IF, LEAF, EQUAL = "A row", "The what-if row", "A leaf", "Equal"
 
 
 def made_up_names(choices: dict[str, Any]) -> list[str]:
-    count = st.number_input("Classes", 2, 100, width=130, **_kept(choices, "class_count", 5))
+    count = st.number_input("Classes", 2, 100, width=130, **kept(choices, "class_count", 5))
     return [f"class {number + 1}" for number in range(count)]
 
 
@@ -68,7 +69,7 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
             len(rows),
             help="The page opens on a row that the model finds hard.",
             width=140,
-            **_kept(choices, "class_row", _finished(job) + 1),
+            **kept(choices, "class_row", _finished(job) + 1),
         )
         row, which = rows.iloc[[number - 1]], f"row {number:,}"
     caption = f"The sliders start at the model's answer for {which}."
@@ -95,8 +96,8 @@ def derived_shape(workspace: Workspace, tree: Tree, names: list[str]) -> BinClas
 
 def choose_branch(choices: dict[str, Any], classes: BinClassTree, numbers: list[int]) -> int:
     branches = {f"{branch_words(classes, classes.branches[at])} (branch {at + 1})": at for at in numbers}
-    keywords = _kept_among([*branches], choices, "class_branch")
-    return branches[st.selectbox("Branch", label_visibility="collapsed", **keywords)]
+    keywords = kept(choices, "class_branch", next(iter(branches)), branches)
+    return branches[st.selectbox("Branch", [*branches], label_visibility="collapsed", **keywords)]
 
 
 def _typed_shape(choices: dict[str, Any], example: BinClassTree) -> BinClassTree:
@@ -106,12 +107,12 @@ def _typed_shape(choices: dict[str, Any], example: BinClassTree) -> BinClassTree
         "Split points",
         help="For each branch, the number of classes on its upper side: the root first, then the branches "
         "above it, then those below. 2, 1, 1 is balanced, and 1, 1, 1 is a chain.",
-        **_kept(choices, f"class_points_{len(names)}", write_list(example.split_points)),
+        **kept(choices, f"class_points_{len(names)}", write_list(example.split_points)),
     )
     order = right.text_input(
         "Class order",
         help="The names from top to bottom, between commas.",
-        **_kept(choices, f"class_order_{len(names)}", write_list([names[at] for at in example.order])),
+        **kept(choices, f"class_order_{len(names)}", write_list([names[at] for at in example.order])),
     )
     return BinClassTree.parse(points, order, names)
 
@@ -135,31 +136,12 @@ def _choose_leaf(choices: dict[str, Any], tree: Tree) -> Node:
         f"Leaf {number}: {value_words(tree.classes[leaf.label])}, {percent(leaf.reach)} of rows": leaf
         for number, leaf in enumerate(tree.leaves, 1)
     }
-    return leaves[st.selectbox("Leaf", width=260, **_kept_among([*leaves], choices, "class_leaf"))]
+    keywords = kept(choices, "class_leaf", next(iter(leaves)), leaves)
+    return leaves[st.selectbox("Leaf", [*leaves], width=260, **keywords)]
 
 
 def _one_of(
     label: str, options: list[str], choices: dict[str, Any], key: str, help: str | None = None
 ) -> str:
-    keywords = _kept_among(options, choices, key)
-    default = options[keywords.pop("index")]
-    return st.segmented_control(label, default=default, required=True, help=help, **keywords)
-
-
-def _kept_among(options: list[str], choices: dict[str, Any], key: str) -> dict[str, Any]:
-    keywords = _kept(choices, key, None)
-    chosen = keywords.pop("value")
-    return {"options": options, "index": options.index(chosen) if chosen in options else 0, **keywords}
-
-
-def _kept(choices: dict[str, Any], key: str, default: Any) -> dict[str, Any]:
-    """The kept value goes in as the widget's default.
-
-    One set through session state is sent only once, and is lost if a finished job reruns the page before the
-    browser has drawn the widget.
-    """
-    return {
-        "value": choices.get(key, default),
-        "key": key,
-        "on_change": lambda: choices.update({key: st.session_state[key]}),
-    }
+    keywords = kept(choices, key, options[0], options)
+    return st.segmented_control(label, options, required=True, help=help, **keywords)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from trepan_core.evaluation.lesson import COLUMNS, EXTENT, MODELS, N_REAL, lesson, regions
+from trepan_core.lesson import COLUMNS, EXTENT, MODELS, N_REAL, lesson, regions
 from trepan_core.settings import Settings
 
 
