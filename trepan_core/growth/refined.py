@@ -18,7 +18,7 @@ from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
 from trepan_core.tables.masks import MaskTest, Region
 
-_PRICE = 7e-5
+_PRICE = 5e-5
 _PRICE_IN_ROWS = 0.6
 _SEARCHED_ROWS = 4_000
 

@@ -14,7 +14,9 @@ _POOL = 60
 _MOST_POOL_ROWS = 400_000
 _MOST_POOL_CELLS = 12_000_000
 _REAL_WEIGHT = 5
-_SPREAD = 0.5
+_SPREAD = 2.4
+_NARROWING = 0.2
+"""As in a kernel density, steps shorten with the number of rows to this power."""
 _SWAP = 0.35
 _PAIRS = 3
 _POINT_MASS = 0.2
@@ -113,7 +115,7 @@ class NearbySampler:
         nearest = self._neighbours.of(origins)
         pairs = nearest[origins[:, None], rng.integers(nearest.shape[1], size=(len(start), 2 * _PAIRS))]
         dice = rng.integers(_DICE, size=(len(start), evidence.values.shape[1]), dtype=np.uint16)
-        scale = distance * _SPREAD / np.sqrt(_PAIRS)
+        scale = distance * _SPREAD * evidence.n_real**-_NARROWING / np.sqrt(_PAIRS)
         values = move_rows(
             evidence.values,
             start,
