@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,12 @@ def small(model=MODEL, **settings):
     return TrepanClassifier(model, **{"max_nodes": 7, "min_examples_per_node": 30, **settings})
 
 
-def first_column_is_large(rows):
-    return (np.asarray(rows)[:, 0].astype(float) > 0.5).astype(int)
+@dataclass(frozen=True)
+class FirstColumnIsLarge:
+    """Not a function, whose address would give the checks other names in each test process."""
+
+    def __call__(self, rows):
+        return (np.asarray(rows)[:, 0].astype(float) > 0.5).astype(int)
 
 
 IGNORES_Y = "The classes come from the model, so y is ignored."
@@ -39,7 +44,7 @@ DOES_NOT_APPLY = {
 
 
 @parametrize_with_checks(
-    [small(first_column_is_large)], expected_failed_checks=lambda _: DOES_NOT_APPLY, xfail_strict=True
+    [small(FirstColumnIsLarge())], expected_failed_checks=lambda _: DOES_NOT_APPLY, xfail_strict=True
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -40,7 +40,7 @@ def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
         )
     merged = len(earlier.tests) - len(tree.tests)
     merging = f", after merging {counted(merged, 'pair')} of leaves that gave one class" if merged else ""
-    return f"Finish with {size}{merging}. The model was asked about {counted(step.n_queries, 'row')}."
+    return f"Finish with {size}{merging}. The model gave its answer for {counted(step.n_queries, 'row')}."
 
 
 def _drawn(step: Step, settings: Settings) -> str:
