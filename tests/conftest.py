@@ -20,7 +20,8 @@ def demos():
     return Path(__file__).parents[1] / "assets" / "demos"
 
 
-@pytest.fixture(scope="session")
+# Not for the whole run: while Playwright's event loop is open, no other test can start one.
+@pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 

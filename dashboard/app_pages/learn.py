@@ -50,7 +50,7 @@ with examples_box.container(gap=None):
     st.caption("At 0, deep splits rest on a handful of real rows. Queries fill the gaps.")
 with conditions_box.container(gap=None):
     conditions = st.slider(
-        f"{LABELS['max_conditions']} :gray[· m of n]", 1, 5, **kept(choices, "lesson_conditions", 3)
+        f"{LABELS['max_conditions']} · m of n", 1, 5, **kept(choices, "lesson_conditions", 3)
     )
     st.caption("One cuts straight across. “At least 2 of these 3” cuts a staircase: try Slope.")
 

@@ -14,8 +14,8 @@ from trepan_core.settings import PRESETS, SPECS, Settings
 MAX_NODES = (*range(1, 32, 2), 41, 51, 63, 95, 127, 255, 511, 1_023)
 MIN_EXAMPLES = (0, 30, 100, 200, 300, 500, 1_000, 2_000, 3_000, 5_000, 10_000, 30_000, 100_000)
 LABELS = {
-    "max_nodes": "MAX\\_NODES :gray[· how large]",
-    "min_examples_per_node": "MIN\\_EXAMPLES\\_PER\\_NODE :gray[· how sure]",
+    "max_nodes": "MAX_NODES · how large",
+    "min_examples_per_node": "MIN_EXAMPLES_PER_NODE · how sure",
     "max_conditions": "Conditions in one test",
     "max_total_conditions": "Conditions in the whole tree",
     "method": "Method",
