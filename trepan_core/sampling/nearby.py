@@ -110,7 +110,8 @@ class NearbySampler:
     def _move(self, start: np.ndarray, distance: float) -> np.ndarray:
         evidence, rng = self._evidence, self._rng
         if self._neighbours is None:
-            self._neighbours = Neighbours(evidence.values[: evidence.n_real], self._domains.is_flag, rng)
+            real = evidence.values[: evidence.n_real]
+            self._neighbours = Neighbours(real, self._domains.is_flag, evidence.n_classes, rng)
         origins = self._origins[start]
         nearest = self._neighbours.of(origins)
         pairs = nearest[origins[:, None], rng.integers(nearest.shape[1], size=(len(start), 2 * _PAIRS))]

@@ -15,7 +15,9 @@ _FEWEST_NEIGHBOURS = 15
 class Neighbours:
     """Found on demand, among a sample of the rows: they only give a direction, so need not be exact."""
 
-    def __init__(self, values: np.ndarray, is_flag: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(
+        self, values: np.ndarray, is_flag: np.ndarray, n_classes: int, rng: np.random.Generator
+    ) -> None:
         self._is_flag = is_flag
         self._points = _as_points(values, is_flag)
         # Copies of a row give no direction.
@@ -24,9 +26,10 @@ class Neighbours:
         )[1]
         self._candidates = rng.permutation(distinct)[:_MOST_CANDIDATES]
         self._candidate_points = np.ascontiguousarray(self._points[self._candidates].T)
-        # Among fewer candidates, fewer neighbours cover the same ground. A small table has few to give.
+        # Among fewer candidates, fewer neighbours cover the same ground.
         count = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS * len(self._candidates) // len(distinct))
-        count = min(count, max(len(distinct) // 4, 8), len(distinct))
+        # A neighbourhood wider than half a class would blur the classes into each other.
+        count = min(count, max(len(distinct) // (2 * max(n_classes, 2)), 8), len(distinct))
         self._nearest = np.full((len(values), count), -1, np.int32)
 
     def of(self, rows: np.ndarray) -> np.ndarray:
