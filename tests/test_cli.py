@@ -120,3 +120,8 @@ def test_help_shows_an_example_and_imports_nothing_heavy():
     out = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "trepan-extract heart.csv heart.onnx" in out
     assert out.endswith("False\n")
+
+
+def test_the_order_of_a_files_columns_does_not_change_the_tree(extract, heart, tmp_path):
+    read_table(heart[0]).iloc[:, ::-1].to_csv(tmp_path / "reversed.csv", index=False)
+    assert extract(tmp_path / "reversed.csv", heart[1])[:2] == extract(*heart)[:2]

@@ -99,9 +99,11 @@ def _by_name(
     spare = [name for name in table if name not in taken]
     if label is None and infer_label:
         label = _evident_label(table, [name for name in spare if roles[name] != Role.IGNORED], signature)
-    # If some names are unmatched, the error is to list the spare columns too: one may be merely misspelt.
-    complete = len(inputs) == len(signature.names or ())
-    return label, [name for name in table if name in taken or not (complete or name == label)]
+    if len(inputs) == len(signature.names or ()):
+        # In the model's order, so that the order of the file's columns cannot change the tree.
+        return label, list(dict.fromkeys(inputs[key].column for key in signature.names or ()))
+    # Some names are unmatched. The error is to list the spare columns too: one may be merely misspelt.
+    return label, [name for name in table if name in taken or name != label]
 
 
 def _by_width(
