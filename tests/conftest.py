@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,14 @@ import pytest
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+MAIN = sys.modules["__main__"]
+
+
+@pytest.fixture(autouse=True)
+def _restore_main():
+    """Streamlit leaves the app's script as `__main__`, and a process that is spawned later would run it."""
+    yield
+    sys.modules["__main__"] = MAIN
 
 
 def find_chromium():
