@@ -9,21 +9,20 @@ Frames are timed in Chromium while a slider of the dashboard is dragged.
 
 import argparse
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from itertools import accumulate, product
 from statistics import median
-from time import perf_counter
 
 import torch
 from hierarchicalsoftmax import HierarchicalSoftmaxLoss, SoftmaxNode
 from hierarchicalsoftmax.inference import leaf_probabilities
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 from torch import nn
 
-from tests.browser.serving import Visitor, serving
-from tests.conftest import QUIET_CHROMIUM
+from benchmarks.browsing import chromium, newcomer
+from benchmarks.timing import timed
+from tests.browser.serving import serving
 from trepan_core.classtree import BinClassTree, ClassTreeHead
 
 BATCH = 1_024
@@ -83,9 +82,7 @@ def milliseconds(job: Job) -> float:
     """The median, after one run to warm up."""
     times: list[float] = []
     while len(times) < 4 or sum(times) < SECONDS_EACH:
-        start = perf_counter()
-        job()
-        times.append(perf_counter() - start)
+        times.append(timed(job)[1])
     return 1e3 * median(times[1:])
 
 
@@ -135,11 +132,10 @@ def drag_delays(page: Page) -> list[float]:
 
 def frames(port: int) -> None:
     print("| classes | sliders shown | median ms | slowest ms |\n" + "|---" * 4 + "|")
-    with serving(port=port) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM)
+    with serving(port=port) as server, chromium() as browser:
         for k, unfold in ((2, False), (10, False), (100, False), (100, True)):
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            visitor = Visitor(page, server.url).arrive()
+            visitor = newcomer(browser, server.url).arrive()
+            page = visitor.page
             visitor.go_to("Class probabilities")
             page.get_by_label("Classes", exact=True).fill(str(k))
             page.keyboard.press("Enter")

@@ -7,7 +7,6 @@ python -m benchmarks.fidelity a.csv b.csv:gbm     your own tables, with the labe
 
 import argparse
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -55,9 +54,8 @@ def model_seconds(case: Case) -> float:
     spent = []
 
     def predict(rows: pd.DataFrame) -> np.ndarray:
-        start = perf_counter()
-        answers = case.model.predict(rows)
-        spent.append(perf_counter() - start)
+        answers, seconds = timed(case.model.predict, rows)
+        spent.append(seconds)
         return answers
 
     TrepanClassifier(predict).fit(case.train)

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.demos import ASSETS
 from dashboard.letting_go import forget_widgets_not_drawn
 from dashboard.sections.widgets import follow_link
-from dashboard.visits import current_visit, keep_token_in_address
+from dashboard.visitors import current_visit, keep_token_in_address
 from dashboard.warm_up import import_engine, warm_up
 
 LOGO = str(ASSETS / "logo" / "mark.svg")

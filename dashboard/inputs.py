@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from trepan_core.errors import TrepanError
-from trepan_core.limits import MAX_FILE_BYTES
+from trepan_core.files import read_file
 from trepan_core.model_options import ModelOptions
 
 
@@ -18,12 +18,7 @@ class File:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        try:
-            with path.open("rb") as file:
-                # One byte past the limit is enough for the engine to refuse it.
-                return cls(path.name, file.read(MAX_FILE_BYTES + 1))
-        except OSError as error:
-            raise TrepanError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        return cls(path.name, read_file(path, TrepanError, "Give a smaller file."))
 
     def open(self) -> BytesIO:
         stream = BytesIO(self.content)

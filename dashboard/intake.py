@@ -13,7 +13,8 @@ from trepan_core.errors import ModelError, TableError
 from trepan_core.explanation import Study
 from trepan_core.models import Finding, Model, ModelCheck, check_model, load_model
 from trepan_core.tables import read_table
-from trepan_core.tables.roles import Role, guess_roles, table_notes
+from trepan_core.tables.notes import table_notes
+from trepan_core.tables.roles import Role, guess_roles
 
 
 @dataclass(eq=False)

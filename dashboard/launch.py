@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     from dashboard.gate import Gate
     from dashboard.sections.messages import apologise
-    from dashboard.visits import VISITS
+    from dashboard.visitors import VISITS
 
     if table:
         VISITS.opening = Inputs(table, model, shared_as=Inputs(table, model).title)
@@ -97,7 +97,7 @@ def _in_url(host: str) -> str:
 
 @asynccontextmanager
 async def _serving(host: str, port: int, page: str, open_browser: bool, _app: object) -> AsyncIterator[None]:
-    from dashboard.visits import VISITS
+    from dashboard.visitors import VISITS
     from dashboard.warm_up import warm_up
 
     url = f"http://{'localhost' if host in ('0.0.0.0', '::') else _in_url(host)}:{port}/{page}"

@@ -125,3 +125,9 @@ def test_help_shows_an_example_and_imports_nothing_heavy():
 def test_the_order_of_a_files_columns_does_not_change_the_tree(extract, heart, tmp_path):
     read_table(heart[0]).iloc[:, ::-1].to_csv(tmp_path / "reversed.csv", index=False)
     assert extract(tmp_path / "reversed.csv", heart[1])[:2] == extract(*heart)[:2]
+
+
+def test_the_report_of_a_large_table_shows_twenty_example_rows(extract, demos):
+    arguments = demos / "credit.csv", demos / "credit.onnx", "--max-nodes", "3", "--format", "html"
+    bare, with_rows = extract(*arguments)[1], extract(*arguments, "--with-rows")[1]
+    assert with_rows.count(b"<tr") - bare.count(b"<tr") == 1 + 20

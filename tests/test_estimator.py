@@ -127,7 +127,7 @@ def test_codes_marked_as_categories_are_tested_as_sets():
         ({"max_nodes": 7.5}, "whole number"),
         ({"min_examples_per_node": 100_001}, "from 0 to 100,000"),
         ({"method": "cart"}, "'refined' or 'paper'"),
-        ({"exclude": ["nope"]}, "'nope'.*Choose among sepal"),
+        ({"exclude": ["nope"]}, "'nope'.*Choose among .sepal"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_range(settings, message):

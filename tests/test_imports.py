@@ -7,7 +7,7 @@ import pytest
 
 PROJECT = Path(__file__).parents[1]
 ORDER = [
-    *("lazy", "phrases", "errors", "limits", "settings", "model_options", "reading_options"),
+    *("lazy", "phrases", "errors", "limits", "files", "settings", "model_options", "reading_options"),
     *("tables", "models", "sampling", "tree", "growth", "evaluation", "estimator", "explanation"),
     *("export", "classtree", "lesson", "cli"),
 ]

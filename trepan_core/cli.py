@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.errors import TrepanError
-from trepan_core.export import FORMATS, Format, Options, format_of, write_file
+from trepan_core.export import FORMATS, Format, Options, format_of
+from trepan_core.files import write_file
 from trepan_core.model_options import OPTIONS, FixableError, flag
 from trepan_core.reading_options import READING_OPTIONS
-from trepan_core.settings import DEFAULTS, SPECS, Settings
+from trepan_core.settings import DEFAULTS, SPECS, Settings, Spec
 
 if TYPE_CHECKING:
     from trepan_core.explanation import Explanation, Study
@@ -21,6 +22,7 @@ _EXAMPLES = """examples:
   trepan-extract heart.csv heart.onnx -o report.html
 """
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,9 +47,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _extract(arguments: argparse.Namespace) -> None:
     settings = Settings(**{name: getattr(arguments, name) for name in SPECS})
     output_format = _output_format(arguments)
+    from trepan_core.evaluation.cases import example_rows  # last, so that a slip is reported at once
+
     study = _study(arguments)
     result = _explain(study, settings)
-    rows = study.trial.held_out_rows if arguments.with_rows else None
+    rows = example_rows(study.trial, result.tree) if arguments.with_rows else None
     content = output_format.render(result, Options(arguments.max_depth, arguments.highlight, rows))
     if arguments.output:
         write_file(arguments.output, content)
@@ -112,9 +116,8 @@ def _say(message: str) -> None:
     from trepan_core.tree.words import one_line
 
     _show_progress("")
-    print(
-        one_line(message), file=sys.stderr
-    )  # a name in a file must not reach the terminal as a control code
+    # A name in a file must not reach the terminal as a control code.
+    print(one_line(message), file=sys.stderr)
 
 
 def _show_progress(line: str) -> None:
@@ -139,19 +142,12 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("the tree").add_argument
     for name, spec in SPECS.items():
         default = getattr(DEFAULTS, name)
-        shape = (
-            {"type": int, "metavar": "N"}
-            if spec.bounds
-            else {"choices": spec.choices}
-            if spec.choices
-            else _COLUMNS
-        )
         text = spec.help if default in (None, ()) else f"{spec.help} Default: {default}."
         add(
             "--seed" if name == "random_state" else flag(name),
             dest=name,
             help=text,
-            **{"default": default, **shape},
+            **{"default": default, **_values_of(spec)},
         )
 
     add = parser.add_argument_group("the output").add_argument
@@ -189,4 +185,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
+def _values_of(spec: Spec) -> dict[str, Any]:
+    if spec.bounds:
+        return {"type": int, "metavar": "N"}
+    return {"choices": spec.choices} if spec.choices else _COLUMNS

@@ -15,7 +15,7 @@ from trepan_core.growth.steps import Step
 from trepan_core.models.oracle import Oracle
 from trepan_core.settings import DEFAULTS, SPECS, Settings
 from trepan_core.tables.coding import checked_rows
-from trepan_core.tree.tree import class_array
+from trepan_core.tables.schema import class_array
 
 
 class TrepanClassifier(ClassifierMixin, BaseEstimator):

@@ -7,7 +7,6 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from trepan_core import export
@@ -18,9 +17,10 @@ from trepan_core.model_options import OPTIONS
 from trepan_core.models import ModelCheck, check_model
 from trepan_core.settings import Settings
 from trepan_core.tables.frames import ORIGIN
-from trepan_core.tables.holdout import set_aside
 from trepan_core.tables.roles import Role
+from trepan_core.tables.subsets import sample_of, set_aside
 from trepan_core.tree import Tree
+from trepan_core.tree.words import percent
 
 FEWEST_ROWS = 4
 MOST_HELD_OUT = 25_000
@@ -66,13 +66,10 @@ class Explanation:
     def headline(self) -> str:
         share, n_rules = self.held_out.fidelity, self.tree.n_leaves
         rules = "One rule gives" if n_rules == 1 else f"These {n_rules} rules give"
-        # Rounding 99.6% up would claim a perfect tree.
-        percent = f"{share.value:.0%}" if share.value < 0.995 or share.hits == share.count else "over 99%"
+        most = percent(share.value).replace(">", "over ").replace("<", "under ")
         if self.held_out.is_low:
-            return (
-                f"{rules} the model's answer on only {percent} of new rows: take the tree as a rough guide."
-            )
-        return f"{rules} the model's answer on {percent} of new rows."
+            return f"{rules} the model's answer on only {most} of new rows: take the tree as a rough guide."
+        return f"{rules} the model's answer on {most} of new rows."
 
     def __repr__(self) -> str:
         return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity})"
@@ -200,6 +197,4 @@ def _divide(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
             f"Give at least {FEWEST_ROWS}, or a separate test table."
         )
     growing, held_out = set_aside(len(rows))
-    if len(held_out) > MOST_HELD_OUT:
-        held_out = np.sort(np.random.default_rng(0).choice(held_out, MOST_HELD_OUT, replace=False))
-    return rows.iloc[growing], rows.iloc[held_out]
+    return rows.iloc[growing], rows.iloc[sample_of(held_out, MOST_HELD_OUT)]

@@ -61,9 +61,8 @@ class ModelOptions:
 def _distinct_names(given: Any) -> tuple[Any, ...]:
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     names = tuple(name.item() if hasattr(name, "item") else name for name in listed)
-    if not all(isinstance(name, str | int | float) for name in names) or not 2 <= len(set(names)) == len(
-        names
-    ):
+    are_plain = all(isinstance(name, str | int | float) for name in names)
+    if not (are_plain and 2 <= len(set(names)) == len(names)):
         raise ModelError(f"class_names is {given!r}. Give a list of two or more different names.")
     return names
 

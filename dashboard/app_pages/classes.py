@@ -15,7 +15,7 @@ from dashboard.sections.class_choices import (
 from dashboard.sections.class_findings import class_findings
 from dashboard.sections.messages import show_problem
 from dashboard.sections.waiting import need_explanation, need_workspace
-from dashboard.visits import current_visit
+from dashboard.visitors import current_visit
 from trepan_core.errors import TrepanError
 from trepan_core.tree.words import value_words
 

@@ -4,7 +4,6 @@ import streamlit as st
 
 from dashboard.components.tree_view import tree_view
 from dashboard.escaping import markdown_text
-from dashboard.sections.figures import node_notes
 from dashboard.sections.node_details import node_details, node_distributions
 from dashboard.sections.progress import worked_out
 from dashboard.sections.tables import rows_table, rules_table
@@ -12,6 +11,7 @@ from dashboard.sections.waiting import need_explanation, need_workspace, show_ne
 from dashboard.sections.what_if import followed_row, what_if
 from dashboard.sections.widgets import kept
 from trepan_core.evaluation.cases import Cases
+from trepan_core.export.view import held_out_notes
 from trepan_core.tree.rules import rule_of
 
 NODE, WHAT_IF = "This node", "What if"
@@ -48,7 +48,7 @@ if tree_tab.open:
             key=f"explore_{workspace.run.id}",
             selected=None if what_if_tab.open else workspace.selected,
             row=followed_row(workspace, tree, cases) if what_if_tab.open else None,
-            notes=node_notes(explanation),
+            notes=held_out_notes(explanation),
             height=440,
             fill_but=135,
             on_select=select,

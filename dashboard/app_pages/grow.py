@@ -5,14 +5,14 @@ import streamlit as st
 from dashboard.components.tree_view import growth_view
 from dashboard.escaping import markdown_text
 from dashboard.sections.comparisons import pinned_runs, size_chart, sweep_section
-from dashboard.sections.figures import node_notes
 from dashboard.sections.messages import show_warning
 from dashboard.sections.presentation import present_button
 from dashboard.sections.run_status import once_grown, pin_button, while_growing
 from dashboard.sections.settings_panel import settings_panel
 from dashboard.sections.waiting import need_workspace
 from dashboard.sections.widgets import kept
-from dashboard.visits import current_visit
+from dashboard.visitors import current_visit
+from trepan_core.export.view import held_out_notes
 
 visit = current_visit()
 workspace = need_workspace("Watch a tree learn to imitate a model, split by split")
@@ -49,7 +49,7 @@ with stage:
             key="growth",
             running=is_growing,
             animate=animate,
-            notes=node_notes(explanation) if explanation else None,
+            notes=held_out_notes(explanation) if explanation else None,
             height=480,
             fill_but=76,
         )

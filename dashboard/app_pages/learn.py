@@ -9,7 +9,7 @@ from dashboard.sections.chart import show_chart
 from dashboard.sections.progress import outcome
 from dashboard.sections.settings_panel import LABELS
 from dashboard.sections.widgets import kept
-from dashboard.visits import current_visit
+from dashboard.visitors import current_visit
 from trepan_core.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
 from trepan_core.settings import Settings
 

@@ -8,7 +8,7 @@ from dashboard.sections.model_card import model_card
 from dashboard.sections.saved_tree import saved_tree
 from dashboard.sections.table_card import columns_and_rows, table_card
 from dashboard.sections.uploads import receive
-from dashboard.visits import current_visit
+from dashboard.visitors import current_visit
 
 visit = current_visit()
 receive("table", lambda file: visit.load(visit.inputs.with_table(file)))

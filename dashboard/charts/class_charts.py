@@ -1,11 +1,9 @@
 """Class probabilities, where they flow, and the distinctions that a decision tree misses."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import plotly.graph_objects as go
 
-from dashboard.charts.frame import ACCENT, NEUTRAL, framed
+from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.classtree import BinClassTree
 from trepan_core.classtree.distinctions import Distinctions
@@ -15,6 +13,8 @@ from trepan_core.export import class_colours
 from trepan_core.tree.words import percent
 
 MOST_CLASSES, MOST_BRANCHES, MOST_LEVELS = 6, 10, 6
+_ROOM = 60
+"""The labels are cut short already, and stay on one line."""
 _TOO_THIN = 0.01
 _WASH, _SLATE = "rgba(139, 146, 160, 0.3)", "#646b7a"
 
@@ -38,7 +38,12 @@ def probability_bars(classes: BinClassTree, now: np.ndarray, start: np.ndarray) 
     labels = [cut_short(classes.names[position], 18) for position in shown]
     xaxis = {"tickformat": ".0%", "range": [0, 1.05 * max(now.max(), start.max())], "showgrid": True}
     return framed(
-        figure, 40 + 28 * len(shown), showlegend=False, margin_r=16, xaxis=xaxis, yaxis=_rows(labels)
+        figure,
+        40 + 28 * len(shown),
+        showlegend=False,
+        margin_r=16,
+        xaxis=xaxis,
+        yaxis=named_ticks(labels, downwards=True, room=_ROOM),
     )
 
 
@@ -107,10 +112,6 @@ def distinction_bars(classes: BinClassTree, found: Distinctions) -> go.Figure:
         "range": [0, 1.3 * max(drawn.max(), missed.max(), 1e-3)],
     }
     height = max(100 + 36 * len(shown), 190)
-    return framed(figure, height, barmode="overlay", xaxis=xaxis, yaxis=_rows(labels))
-
-
-def _rows(labels: Sequence[str]) -> dict[str, object]:
-    """Rows go by number, as Plotly would merge equal labels and read "7" as an amount."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [*map(plotly_text, labels)]}
-    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
+    return framed(
+        figure, height, barmode="overlay", xaxis=xaxis, yaxis=named_ticks(labels, downwards=True, room=_ROOM)
+    )

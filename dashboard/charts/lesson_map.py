@@ -17,7 +17,7 @@ def lesson_map(lesson: Lesson, step: int, selected: str | None) -> go.Figure:
     """The region of the selected node is outlined, or else that of the node which the step acted on."""
     this = lesson.explanation.steps[step]
     across, up, leaves = regions(this.tree)
-    answers = np.array([CLASSES.index(this.tree.classes[node.label]) for node in this.tree.nodes])[leaves]
+    answers = np.array([*map(CLASSES.index, this.tree.classes)])[this.tree.labels[leaves]]
     shades = [[0, _COLOURS[CLASSES[0]]], [1, _COLOURS[CLASSES[1]]]]
     traces = [
         go.Heatmap(

@@ -9,7 +9,7 @@ from dashboard.hosting import is_private
 from dashboard.sections.messages import show_problem, show_warning
 from dashboard.sections.progress import watch
 from dashboard.sections.widgets import go_to
-from dashboard.state import Visit
+from dashboard.visit import Visit
 
 if TYPE_CHECKING:
     from dashboard.intake import Intake

@@ -3,7 +3,6 @@
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -12,10 +11,11 @@ from dashboard.escaping import markdown_text
 from dashboard.jobs import Job
 from dashboard.sections.progress import outcome
 from dashboard.sections.widgets import kept
-from dashboard.state import Workspace
+from dashboard.workspace import Workspace
 from trepan_core.classtree import BinClassTree, answers
 from trepan_core.classtree.typed import write_list
 from trepan_core.classtree.words import branch_words
+from trepan_core.evaluation.cases import table_of
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.rules import rule_of, trace
 from trepan_core.tree.words import percent, value_words
@@ -59,8 +59,8 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
         return _leaf_start(tree, trace(tree, workspace.row).leaf)
 
     rows = study.check.rows[study.check.features]
-    if source == WHAT_IF:
-        row, which = pd.DataFrame([workspace.row]).fillna(np.nan).infer_objects(), "the what-if row"
+    if source == WHAT_IF and workspace.row:
+        row, which = table_of(study.trial, workspace.row), "the what-if row"
     else:
         job = workspace.job("least sure row", lambda _: answers.least_sure_row(study.trial, rows))
         number = st.number_input(

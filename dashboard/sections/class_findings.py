@@ -8,7 +8,7 @@ from dashboard.escaping import markdown_text
 from dashboard.sections.chart import show_chart
 from dashboard.sections.class_choices import choose_branch
 from dashboard.sections.progress import outcome
-from dashboard.state import Workspace
+from dashboard.workspace import Workspace
 from trepan_core.classtree import BinClassTree
 from trepan_core.classtree.distinctions import distinctions
 from trepan_core.classtree.question import explain_branch

@@ -14,7 +14,7 @@ from dashboard.sections.progress import outcome
 from dashboard.sections.settings_panel import settings_in_words
 from dashboard.sections.waiting import show_needs_model
 from dashboard.sections.widgets import kept
-from dashboard.state import MOST_PINS, Workspace
+from dashboard.workspace import MOST_PINS, Workspace
 from trepan_core.evaluation import sweep
 from trepan_core.explanation import Explanation
 

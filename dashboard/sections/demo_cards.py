@@ -6,7 +6,7 @@ from dashboard.demos import DEMOS, Demo
 from dashboard.escaping import markdown_text
 from dashboard.inputs import File
 from dashboard.sections.widgets import go_to
-from dashboard.visits import current_visit
+from dashboard.visitors import current_visit
 
 
 def demo_cards(then: str | None = None) -> None:

@@ -6,12 +6,10 @@ from pathlib import PurePath
 import streamlit as st
 
 from dashboard.sections.widgets import kept
-from dashboard.state import Workspace
-from trepan_core.evaluation.cases import Cases
+from dashboard.workspace import Workspace
+from trepan_core.evaluation.cases import MOST_EXAMPLES, example_rows
 from trepan_core.explanation import Explanation
 from trepan_core.export import FORMATS, Options
-
-_MOST_EXAMPLES = 20
 
 
 def downloads(workspace: Workspace, explanation: Explanation) -> None:
@@ -55,9 +53,8 @@ def _options(workspace: Workspace, explanation: Explanation) -> Options:
     rows = None
     if study and st.toggle(
         "Put example rows in the report",
-        help=f"Up to {_MOST_EXAMPLES} held-out rows where tree and model differ. Otherwise it holds none.",
+        help=f"Up to {MOST_EXAMPLES} held-out rows where tree and model differ. Otherwise it holds none.",
         **kept(choices, "report_rows", False),
     ):
-        held_out = Cases.held_out(study.trial, explanation.tree)
-        rows = (held_out.differing() or held_out).rows.head(_MOST_EXAMPLES)
+        rows = example_rows(study.trial, explanation.tree)
     return Options(depth, ways[way], rows)

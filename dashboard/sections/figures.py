@@ -2,7 +2,6 @@
 
 from dashboard.escaping import markdown_text
 from trepan_core.evaluation import Share
-from trepan_core.explanation import Explanation
 from trepan_core.export import class_colours
 from trepan_core.phrases import counted
 from trepan_core.tables.schema import Category
@@ -32,12 +31,3 @@ def evidence_for(share: Share) -> str:
 
 def size_of(tree: Tree) -> str:
     return f"{counted(tree.n_nodes, 'node')}, {counted(tree.n_conditions, 'condition')}"
-
-
-def node_notes(explanation: Explanation) -> dict[str, str]:
-    """For the tree view's tooltips."""
-    return {
-        node.path: f"Agrees with the model on {share.hits:,} of {counted(share.count, 'held-out row')}."
-        for node, share in zip(explanation.tree.nodes, explanation.held_out.by_node, strict=True)
-        if share.count
-    }

@@ -11,7 +11,7 @@ from dashboard.sections.messages import show_problem
 from dashboard.sections.progress import watch
 from dashboard.sections.uploads import drop_zone
 from dashboard.sections.widgets import showing
-from dashboard.state import Visit
+from dashboard.visit import Visit
 from trepan_core.model_options import OPTIONS
 
 if TYPE_CHECKING:

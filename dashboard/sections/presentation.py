@@ -4,8 +4,8 @@ import streamlit as st
 
 from dashboard.components.tree_view import growth_view
 from dashboard.escaping import markdown_text
-from dashboard.sections.figures import node_notes
-from dashboard.state import Visit
+from dashboard.visit import Visit
+from trepan_core.export.view import held_out_notes
 
 
 def present_button(visit: Visit) -> None:
@@ -36,7 +36,7 @@ def presentation(visit: Visit) -> None:
         run.steps,
         run_id=run.id,
         key="talk",
-        notes=node_notes(explanation),
+        notes=held_out_notes(explanation),
         height=400,
         fill_but=150,
         large=True,

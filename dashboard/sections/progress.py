@@ -7,8 +7,8 @@ import streamlit as st
 
 from dashboard.jobs import Job
 from dashboard.sections.messages import show_problem
-from dashboard.state import Workspace
 from dashboard.warm_up import compiled
+from dashboard.workspace import Workspace
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from dashboard.escaping import markdown_text
 from dashboard.sections.figures import evidence_for, size_of
 from dashboard.sections.progress import watch
 from dashboard.sections.waiting import show_no_tree
-from dashboard.state import Run, Workspace
+from dashboard.workspace import Run, Workspace
 from trepan_core.explanation import Explanation
 
 

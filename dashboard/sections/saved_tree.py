@@ -6,7 +6,7 @@ from dashboard.inputs import File
 from dashboard.sections.messages import show_problem
 from dashboard.sections.uploads import drop_zone, receive
 from dashboard.sections.widgets import follow_link, go_to
-from dashboard.state import Visit
+from dashboard.visit import Visit
 from dashboard.warm_up import import_engine
 from trepan_core.errors import TrepanError
 

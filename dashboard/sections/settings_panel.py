@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.escaping import markdown_text
 from dashboard.sections.widgets import showing
-from dashboard.state import Workspace
+from dashboard.workspace import Workspace
 from trepan_core.phrases import counted
 from trepan_core.settings import PRESETS, SPECS, Settings
 

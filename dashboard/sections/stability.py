@@ -8,7 +8,7 @@ from dashboard.jobs import Job
 from dashboard.sections.figures import evidence_for
 from dashboard.sections.progress import worked_out
 from dashboard.sections.waiting import show_needs_model
-from dashboard.state import Workspace
+from dashboard.workspace import Workspace
 from trepan_core.evaluation import Stability, stability
 from trepan_core.explanation import Explanation
 from trepan_core.tree.words import condition_words

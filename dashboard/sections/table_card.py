@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.uploads import drop_zone
 from dashboard.sections.widgets import showing
-from dashboard.state import Visit
+from dashboard.visit import Visit
 from trepan_core.reading_options import READING_OPTIONS
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.sections.figures import class_names
-from dashboard.state import Workspace
+from dashboard.workspace import Workspace
 from trepan_core.evaluation.cases import Cases
 from trepan_core.explanation import Explanation
 from trepan_core.tables.schema import column_names

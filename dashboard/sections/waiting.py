@@ -9,8 +9,8 @@ from dashboard.sections.check_card import check_card
 from dashboard.sections.demo_cards import demo_cards
 from dashboard.sections.messages import show_problem
 from dashboard.sections.progress import watch
-from dashboard.state import Workspace
-from dashboard.visits import current_visit
+from dashboard.visitors import current_visit
+from dashboard.workspace import Workspace
 
 if TYPE_CHECKING:
     from trepan_core.explanation import Explanation

@@ -10,7 +10,7 @@ from dashboard.escaping import markdown_text
 from dashboard.sections.figures import class_name
 from dashboard.sections.messages import show_problem
 from dashboard.sections.widgets import kept, showing
-from dashboard.state import Workspace
+from dashboard.workspace import Workspace
 from trepan_core.errors import TrepanError
 from trepan_core.evaluation.cases import Cases, model_answer
 from trepan_core.tables.schema import Column

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import dashboard
-from dashboard.visits import VISITS
+from dashboard.visitors import VISITS
 from dashboard.warm_up import compiled
 from trepan_core.explanation import Study
 

@@ -5,10 +5,10 @@ from threading import Event
 import psutil
 import pytest
 
-from dashboard import visits
+from dashboard import visitors
 from dashboard.demos import DEMOS
 from dashboard.jobs import Job
-from dashboard.visits import KEEP_SECONDS, REFRESH_SECONDS, Visits
+from dashboard.visitors import KEEP_SECONDS, REFRESH_SECONDS, Visits
 from trepan_core.errors import TrepanError
 
 
@@ -38,7 +38,7 @@ def test_only_the_same_browser_with_the_same_token_finds_a_visit_again(registry)
 
 
 def test_a_full_server_forgets_whoever_left_first_and_never_somebody_present(registry, monkeypatch):
-    monkeypatch.setattr(visits, "MOST_VISITS", 3)
+    monkeypatch.setattr(visitors, "MOST_VISITS", 3)
     present, first, second = (registry.arrive(name, "") for name in "abc")
     registry.leave(first)
     registry.leave(second)

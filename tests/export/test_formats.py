@@ -8,7 +8,8 @@ import pytest
 from tests.export.explanations import explained
 from tests.export.trees import HEART
 from trepan_core import TrepanError
-from trepan_core.export import FORMATS, Options, write_file
+from trepan_core.export import FORMATS, Options
+from trepan_core.files import write_file
 
 BEGINNINGS = {
     "text": b"These 4 rules",

@@ -179,7 +179,7 @@ def test_files_that_are_no_model_are_refused(contents, message):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(ModelError, match=r"absent\.onnx cannot be read"):
+    with pytest.raises(ModelError, match=r"absent\.onnx: No such file"):
         load_model(tmp_path / "absent.onnx")
 
 

@@ -19,7 +19,8 @@ from scipy.io import arff
 
 from trepan_core import read_table
 from trepan_core.errors import TableError
-from trepan_core.tables.roles import Role, guess_roles, table_notes
+from trepan_core.tables.notes import table_notes
+from trepan_core.tables.roles import Role, guess_roles
 
 TABLE = pd.DataFrame(
     {
@@ -89,7 +90,7 @@ def test_a_file_that_was_cut_short_says_so(kind):
 
 
 def test_a_zip_of_several_tables_lists_them():
-    with pytest.raises(TableError, match=r'"train\.csv", "test\.csv"'):
+    with pytest.raises(TableError, match=r'"train\.csv" and "test\.csv"'):
         read(zipped({"train.csv": CSV, "test.csv": CSV}))
 
 
@@ -102,7 +103,7 @@ def test_the_only_visible_table_in_a_workbook_is_found():
 
 def test_a_choice_of_sheets_is_left_to_the_user():
     content = workbook(train=[["a", "b"], [1, 2]], test=[["a", "b"], [3, 4]])
-    with pytest.raises(TableError, match=r'"train", "test".*--sheet'):
+    with pytest.raises(TableError, match=r'"train" and "test".*--sheet'):
         read(content)
     with pytest.raises(TableError, match='no sheet "exam"'):
         read(content, sheet="exam")
@@ -140,7 +141,7 @@ def test_parquet_keeps_its_declared_types_and_notes_what_it_cannot_use():
     rows = read(saved(lambda file: parquet.write_table(table, file)))
     assert rows.iloc[0].tolist() == ["007", 1.25, pd.Timestamp("2024-01-31")]
     assert guess_roles(rows) == {"code": Role.CATEGORY, "price": Role.NUMBER, "day": Role.IGNORED}
-    assert table_notes(rows) == ['Columns of lists, records or bytes were left out: "tags", "photo".']
+    assert table_notes(rows) == ['Columns of lists, records or bytes were left out: "tags" and "photo".']
 
 
 @pytest.mark.parametrize("order", "CF")

@@ -13,7 +13,8 @@ from pandas.testing import assert_frame_equal
 
 from trepan_core import read_table
 from trepan_core.errors import TableError
-from trepan_core.tables.roles import apply_roles, guess_roles, table_notes
+from trepan_core.tables.notes import table_notes
+from trepan_core.tables.roles import apply_roles, guess_roles
 
 WORDS = st.text("abÄ年 ,;|\t\"'\n", max_size=5).map(lambda middle: f"w{middle}z")
 ROWS = st.tuples(st.integers(-(2**63), 2**63 - 1), st.floats(allow_infinity=False), WORDS)

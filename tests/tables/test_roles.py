@@ -7,7 +7,8 @@ from pandas.testing import assert_frame_equal
 
 from trepan_core import read_table
 from trepan_core.errors import TableError
-from trepan_core.tables.roles import Role, apply_roles, guess_roles, table_notes
+from trepan_core.tables.notes import table_notes
+from trepan_core.tables.roles import Role, apply_roles, guess_roles
 
 N = 600
 SCATTERED = np.random.default_rng(0).choice(900_000, N, replace=False) + 50_000
@@ -91,5 +92,5 @@ def test_a_role_for_an_absent_column_is_refused():
 
 def test_near_twins_and_words_that_may_mean_missing_are_pointed_out():
     twins, gap = table_notes(pd.DataFrame({"gene": ["Aa", "aa", "b"], "region": ["NA", "EU", None], "n": 1}))
-    assert '"gene" has spellings that differ only by case or a detail: "Aa", "aa".' in twins
+    assert '"gene" has spellings that differ only by case or a detail: "Aa" and "aa".' in twins
     assert gap.startswith('In the column "region", "NA" counts as a category.')

@@ -8,6 +8,7 @@ from trepan_core.classtree.tree import BinClassTree, Names
 from trepan_core.evaluation import Trial
 from trepan_core.models.oracle import Answers, Oracle
 from trepan_core.tables.schema import Rows
+from trepan_core.tables.subsets import sample_of
 from trepan_core.tree import Node, Tree
 
 _ROWS_TO_ASK = 5_000
@@ -37,11 +38,8 @@ def least_sure_row(trial: Trial, rows: Rows) -> int:
 
 def confusions_of_model(trial: Trial, names: list[str]) -> BinClassTree:
     """From a sample of the growth rows, so that the held-out rows choose nothing."""
-    n_rows = len(trial.growth_rows)
-    sample = np.random.default_rng(0).permutation(n_rows)[:_ROWS_TO_ASK]
-    return BinClassTree.from_probabilities(
-        ask(trial, trial.growth_rows.take(sample, axis=0), len(names)), names
-    )
+    rows = sample_of(trial.growth_rows, _ROWS_TO_ASK)
+    return BinClassTree.from_probabilities(ask(trial, rows, len(names)), names)
 
 
 def confusions_of_tree(tree: Tree, names: Names) -> BinClassTree:

@@ -11,6 +11,7 @@ from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import positions_of
 from trepan_core.tables.schema import Rows, Schema
+from trepan_core.tables.subsets import sample_of
 
 _MOST_ROWS = 20_000
 _FEWEST_TESTS = 255
@@ -30,13 +31,10 @@ def cart_by_size(trial: Trial, schema: Schema, settings: Settings, n_tests: int)
 
 
 def _curve(trial: Trial, schema: Schema, names: list[str], n_tests: int) -> tuple[Share, ...]:
-    from sklearn.tree import (
-        DecisionTreeClassifier,
-    )  # a second to import, which the first split need not wait for
+    # It takes a second to import, which the first split need not wait for.
+    from sklearn.tree import DecisionTreeClassifier
 
-    rows = trial.growth_rows
-    if len(rows) > _MOST_ROWS:
-        rows = rows.take(np.random.default_rng(0).choice(len(rows), _MOST_ROWS, replace=False), axis=0)
+    rows = sample_of(trial.growth_rows, _MOST_ROWS)
     cart = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=n_tests + 1, random_state=0)
     cart.fit(_numeric(rows, schema, names), Oracle(trial.model).ask(rows).labels)
 

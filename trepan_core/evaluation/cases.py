@@ -11,9 +11,11 @@ import pandas as pd
 
 from trepan_core.evaluation.trial import Trial
 from trepan_core.models.oracle import Oracle
-from trepan_core.tables.schema import Category, Rows, as_category, as_frame
+from trepan_core.tables.schema import Category, as_frame
+from trepan_core.tables.subsets import sample_of
 from trepan_core.tree import Tree
 
+MOST_EXAMPLES = 20
 MOST_CASES = 4_000
 """Of each kind, grown from and held out. A picture of more would look the same."""
 
@@ -39,7 +41,9 @@ class Cases:
     @classmethod
     def of(cls, trial: Trial, tree: Tree) -> Self:
         """Rows of both kinds, in their table's order, and a sample if there are many. It asks the model."""
-        growing, held_out = _some(trial.growth_rows), _some(trial.held_out_rows)
+        growing, held_out = (
+            as_frame(sample_of(rows, MOST_CASES)) for rows in (trial.growth_rows, trial.held_out_rows)
+        )
         rows = pd.concat([growing, held_out])
         order = np.argsort(rows.index, kind="stable")
         rows = rows.iloc[order]
@@ -50,7 +54,7 @@ class Cases:
 
     @property
     def tree_labels(self) -> np.ndarray:
-        return np.array([node.label for node in self.tree.nodes])[self.leaves]
+        return self.tree.labels[self.leaves]
 
     @cached_property
     def names(self) -> list[str]:
@@ -71,11 +75,7 @@ class Cases:
     def row(self, position: int) -> dict[str, Category | None]:
         """In plain values, with None for a missing one."""
         row = self.tree.schema.select(self.rows.iloc[[position]], self.tree.schema.names)
-        cells = (
-            (column.name, (column.encode if column.kind == "number" else np.array)(row[column.name])[0])
-            for column in self.tree.schema.columns
-        )
-        return {name: None if pd.isna(cell) else as_category(cell) for name, cell in cells}
+        return {column.name: column.plain(row[column.name]) for column in self.tree.schema.columns}
 
     def _where(self, keep: np.ndarray) -> Self:
         return replace(
@@ -88,13 +88,14 @@ class Cases:
         )
 
 
-def _some(rows: Rows) -> pd.DataFrame:
-    drawn = np.random.default_rng(0).choice(len(rows), min(len(rows), MOST_CASES), replace=False)
-    return as_frame(rows).iloc[drawn]
+def example_rows(trial: Trial, tree: Tree) -> pd.DataFrame:
+    """For a report: a few held-out rows, of those on which tree and model differ if there are any."""
+    held_out = Cases.held_out(trial, tree)
+    return (held_out.differing() or held_out).rows.head(MOST_EXAMPLES)
 
 
-def model_answer(trial: Trial, row: Mapping[str, Any]) -> tuple[Category, float | None]:
-    """The model's class for a row of plain values, and its probability if it gives any."""
+def table_of(trial: Trial, row: Mapping[str, Any]) -> pd.DataFrame:
+    """A row of plain values as the model takes it."""
     frame = pd.DataFrame([{name: np.nan if cell is None else cell for name, cell in row.items()}])
     # A model can be particular about types, so use the table's wherever no value changes by it.
     for name, dtype in zip(row, as_frame(trial.growth_rows).dtypes, strict=True):
@@ -102,9 +103,12 @@ def model_answer(trial: Trial, row: Mapping[str, Any]) -> tuple[Category, float 
             typed = frame[name].astype(dtype)
             if dtype.kind == "f" or (typed.isna().item() if row[name] is None else typed.item() == row[name]):
                 frame[name] = typed
+    return frame
+
+
+def model_answer(trial: Trial, row: Mapping[str, Any]) -> tuple[Category, float | None]:
+    """The model's class for a row of plain values, and its probability if it gives any."""
     oracle = Oracle(trial.model)
-    answers = oracle.ask(frame)
-    [label] = answers.labels
-    return oracle.classes[label], None if answers.probabilities is None else float(
-        answers.probabilities[0, label]
-    )
+    answers = oracle.ask(table_of(trial, row))
+    [label], probabilities = answers.labels, answers.probabilities
+    return oracle.classes[label], None if probabilities is None else float(probabilities[0, label])

@@ -67,7 +67,7 @@ def score(trial: Trial, steps: Sequence[Step], settings: Settings) -> Scorecard:
     names = list(dict.fromkeys(name for step in steps for name in step.tree.tested_columns))
     values = tree.schema.encode(trial.held_out_rows, names)
     leaves = route_encoded(tree.nodes, tree.schema, values, names)
-    guesses = _labels(tree)[leaves]
+    guesses = tree.labels[leaves]
     agrees = guesses == answers
     pairs, counts = np.unique(answers * len(tree.classes) + guesses, return_counts=True)
     cart = cart_by_size(trial, tree.schema, settings, max(tree.n_conditions, (settings.max_nodes - 1) // 2))
@@ -90,12 +90,8 @@ def score(trial: Trial, steps: Sequence[Step], settings: Settings) -> Scorecard:
     )
 
 
-def _labels(tree: Tree) -> np.ndarray:
-    return np.array([node.label for node in tree.nodes])
-
-
 def _guesses(tree: Tree, values: np.ndarray, names: list[str]) -> np.ndarray:
-    return _labels(tree)[route_encoded(tree.nodes, tree.schema, values, names)]
+    return tree.labels[route_encoded(tree.nodes, tree.schema, values, names)]
 
 
 def _by_node(tree: Tree, leaves: np.ndarray, agrees: np.ndarray) -> tuple[Share, ...]:

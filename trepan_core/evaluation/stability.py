@@ -12,6 +12,7 @@ from trepan_core.evaluation.share import Share
 from trepan_core.evaluation.trial import Trial
 from trepan_core.settings import DEFAULTS, Settings
 from trepan_core.tables.schema import Rows
+from trepan_core.tables.subsets import sample_of
 from trepan_core.tree import Condition, Tree
 
 _SAME_CONDITION = 0.8
@@ -57,7 +58,7 @@ def stability(
         float(np.mean([first == second for first, second in combinations(guesses, 2)])),
         Share.of((guesses == guesses[0]).all(axis=0)),
         tuple(Counter(name for tree in trees for name in tree.tested_columns).most_common()),
-        recurring_conditions(trees, trial.growth_rows[:: len(trial.growth_rows) // _COMPARED_ROWS + 1]),
+        recurring_conditions(trees, sample_of(trial.growth_rows, _COMPARED_ROWS)),
     )
 
 

@@ -14,9 +14,8 @@ from trepan_core.models.oracle import Oracle
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import DEFAULTS, Settings
-from trepan_core.tables.schema import Rows
+from trepan_core.tables.schema import Rows, class_array
 from trepan_core.tree import Tree
-from trepan_core.tree.tree import class_array
 
 MAX_NODES = (3, 7, 15, 31, 63)
 MIN_EXAMPLES = (0, 100, 1_000)

@@ -13,9 +13,8 @@ from trepan_core.growth.loop import grow
 from trepan_core.growth.steps import Step
 from trepan_core.models.oracle import Answers, Oracle
 from trepan_core.settings import Settings
-from trepan_core.tables.schema import Category, Rows
+from trepan_core.tables.schema import Category, Rows, class_array
 from trepan_core.tree import Tree
-from trepan_core.tree.tree import class_array
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from trepan_core.export.files import write_file
 from trepan_core.export.formats import FORMATS, Format, Options, format_of, save
 from trepan_core.export.palette import class_colours
 from trepan_core.lazy import on_first_use
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from trepan_core.export.table import to_rules as to_rules
     from trepan_core.export.text import to_text as to_text
 
-__all__ = ["FORMATS", "Format", "Options", "class_colours", "format_of", "save", "write_file"]
+__all__ = ["FORMATS", "Format", "Options", "class_colours", "format_of", "save"]
 
 # These need the Tree whose methods call them.
 __getattr__ = on_first_use(

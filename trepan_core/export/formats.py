@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.errors import TrepanError
-from trepan_core.export.files import write_file
+from trepan_core.files import write_file
 
 if TYPE_CHECKING:
     from trepan_core.explanation import Explanation

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trepan_core.export.cases import Cases, cases_of
+from trepan_core.export.nesting import Chain, chain_of
 from trepan_core.tree import Condition, Op, Test, Tree
 
 _MODULE = '''\
@@ -63,14 +63,14 @@ _FUNCTIONS = {
 
 
 def to_python(tree: Tree) -> str:
-    return _MODULE.format(body="\n".join(_lines(cases_of(tree), "    ")))
+    return _MODULE.format(body="\n".join(_lines(chain_of(tree), "    ")))
 
 
-def _lines(cases: Cases, indent: str) -> Iterator[str]:
-    for test, then in cases.branches:
+def _lines(chain: Chain, indent: str) -> Iterator[str]:
+    for test, then in chain.branches:
         yield f"{indent}if {_test(test, indent)}:"
         yield from _lines(then, indent + "    ")
-    yield f"{indent}return {cases.otherwise!r}"
+    yield f"{indent}return {chain.otherwise!r}"
 
 
 def _test(test: Test, indent: str) -> str:

@@ -15,6 +15,7 @@ from trepan_core.evaluation import Scorecard
 from trepan_core.explanation import Explanation, Provenance
 from trepan_core.export import audit
 from trepan_core.export.changes import changed_nodes
+from trepan_core.files import read_file
 from trepan_core.growth.steps import Step
 from trepan_core.limits import MAX_FILE_BYTES
 from trepan_core.settings import Settings
@@ -87,13 +88,7 @@ def explanation_from_json(text: str | bytes) -> Explanation:
 
 
 def read_saved(path: str | Path) -> bytes:
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise SavedFileError(
-            f'"{path}" cannot be read: {error.strerror}. Check the name of the file.'
-        ) from None
+    return read_file(path, SavedFileError, "Choose a .json file that trepan-dashboard wrote.")
 
 
 def _encode(file: _File) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trepan_core.errors import TrepanError
-from trepan_core.export.cases import Cases, cases_of
+from trepan_core.export.nesting import Chain, chain_of
 from trepan_core.tables.schema import Category
 from trepan_core.tree import Condition, Op, Test, Tree
 from trepan_core.tree.words import number_words
@@ -13,10 +13,10 @@ _SAFE_DIGITS = 15
 
 def to_sql(tree: Tree) -> str:
     _check_names(tree)
-    cases = cases_of(tree)
+    chain = chain_of(tree)
     # All the results of a CASE must have one type.
     as_text = any(isinstance(name, str) for name in tree.classes)
-    sql = "\n".join(_lines(cases, as_text)) if cases.branches else _answer(cases, as_text)
+    sql = "\n".join(_lines(chain, as_text)) if chain.branches else _answer(chain, as_text)
     if "\0" in sql:
         raise TrepanError("A name in this tree holds a NUL character, which SQL cannot spell. Rename it.")
     return sql + "\n"
@@ -34,21 +34,21 @@ def _check_names(tree: Tree) -> None:
             )
 
 
-def _lines(cases: Cases, as_text: bool, indent: str = "") -> Iterator[str]:
+def _lines(chain: Chain, as_text: bool, indent: str = "") -> Iterator[str]:
     yield f"{indent}CASE"
-    for test, then in cases.branches:
+    for test, then in chain.branches:
         when = f"{indent}  WHEN {_test(test, indent + ' ' * 4)} THEN"
         if then.branches:
             yield when
             yield from _lines(then, as_text, indent + "    ")
         else:
             yield f"{when} {_answer(then, as_text)}"
-    yield f"{indent}  ELSE {_answer(cases, as_text)}"
+    yield f"{indent}  ELSE {_answer(chain, as_text)}"
     yield f"{indent}END"
 
 
-def _answer(cases: Cases, as_text: bool) -> str:
-    answer = str(cases.otherwise) if as_text else cases.otherwise
+def _answer(chain: Chain, as_text: bool) -> str:
+    answer = str(chain.otherwise) if as_text else chain.otherwise
     return _double(answer) if isinstance(answer, float) else _literal(answer)
 
 

@@ -90,6 +90,13 @@ class Draft:
         for _ in self._descend(floor=self._settings.min_examples_per_node):
             pass
 
+    def recount(self) -> None:
+        """Count every node afresh: rows drawn for a node belong to its ancestors too."""
+        stops = {path: node.stop for path, node in self._nodes.items() if path not in self.tests}
+        self._nodes = {
+            path: replace(self._node(path, rows), stop=stops.get(path)) for path, rows in self._descend()
+        }
+
     def report_refinement(self) -> Step:
         """Describe the replanted tree, with each test the way round that reads best."""
         earlier, turned, paths = self._tree(), {}, {ROOT: ROOT}
@@ -99,24 +106,23 @@ class Draft:
                 turned[new] = test.negated() if swaps else test
                 yes, no = (NO, YES) if swaps else (YES, NO)
                 paths |= {path + YES: new + yes, path + NO: new + no}
-        self.tests = turned
-        self._describe()
+        # A reason for stopping belonged to a leaf of the old tests.
+        self.tests, self._nodes = turned, {}
+        self.recount()
         return self._step(Action.REFINE, self._nodes[ROOT], earlier)
 
     def finish(self) -> Step:
         """Merge sibling leaves of one class, and give each leaf its reason for being one."""
         earlier, limit = self._tree(), self.limit_reached
-        stops = {path: node.stop for path, node in self._nodes.items()}
-        self._describe()
         for path in sorted(self.tests, key=len, reverse=True):
             yes, no = self._nodes[path + YES], self._nodes[path + NO]
             if yes.is_leaf and no.is_leaf and yes.label == no.label:
                 del self.tests[path], self._nodes[yes.path], self._nodes[no.path]
-                self._nodes[path], stops[path] = replace(self._nodes[path], test=None), Stop.MERGED
+                self._nodes[path] = replace(self._nodes[path], test=None, stop=Stop.MERGED)
         for path, node in self._nodes.items():
-            if node.is_leaf:
+            if node.is_leaf and not node.stop:
                 reason = Stop.PURE if is_pure(node.fidelity, sum(node.counts)) else limit or Stop.NO_GAIN
-                self._nodes[path] = replace(node, stop=stops.get(path) or reason)
+                self._nodes[path] = replace(node, stop=reason)
         return self._step(Action.FINISH, self._nodes[ROOT], earlier)
 
     def _descend(self, floor: int = 0) -> Iterator[tuple[str, np.ndarray]]:
@@ -132,10 +138,6 @@ class Draft:
                 passes = test.passes(evidence.binned, rows)
                 pending += (path + NO, rows[~passes]), (path + YES, rows[passes])
             yield path, rows
-
-    def _describe(self) -> None:
-        """Count every node afresh: rows drawn for a node belong to its ancestors too."""
-        self._nodes = {path: self._node(path, rows) for path, rows in self._descend()}
 
     def _node(self, path: str, rows: np.ndarray) -> Node:
         evidence = self._evidence

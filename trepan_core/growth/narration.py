@@ -3,7 +3,7 @@
 from trepan_core.growth.steps import Action, Step
 from trepan_core.phrases import counted
 from trepan_core.settings import Settings
-from trepan_core.tree import Tree
+from trepan_core.tree import Test, Tree
 from trepan_core.tree.words import percent, value_words
 
 
@@ -32,15 +32,20 @@ def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
     assert earlier is not None
     size = f"{counted(tree.n_nodes, 'node')} and {counted(tree.n_conditions, 'condition')}"
     if step.action is Action.REFINE:
-        changed = len(set(tree.tests) - set(earlier.tests))
+        old = set(map(_columns_of, earlier.tests))
+        n_new = sum(_columns_of(test) not in old for test in tree.tests)
         return (
-            f"Refine the whole tree: {changed} of {counted(len(tree.tests), 'test')} changed, "
+            f"Refine the whole tree: {n_new} of {counted(len(tree.tests), 'test')} took other columns, "
             f"leaving {size}. On the rows that it grew from, mistakes went "
             f"from {1 - step.fidelity:.1%} to {1 - fidelity(tree):.1%}."
         )
     merged = len(earlier.tests) - len(tree.tests)
     merging = f", after merging {counted(merged, 'pair')} of leaves that gave one class" if merged else ""
     return f"Finish with {size}{merging}. The model gave its answer for {counted(step.n_queries, 'row')}."
+
+
+def _columns_of(test: Test) -> frozenset[str]:
+    return frozenset(condition.column for condition in test.conditions)
 
 
 def _drawn(step: Step, settings: Settings) -> str:

@@ -54,6 +54,7 @@ class Paper:
     def finish(self, draft: Draft, cancel: Event) -> Iterator[Step]:
         # The paper tries every threshold; this gives back what searching on bins lost.
         polish_thresholds(self._evidence, draft.tests, 1 / len(self._evidence))
+        draft.recount()
         yield from ()
 
 

@@ -13,7 +13,15 @@ from trepan_core.models.one_hot import Input, indicator, levels_of
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import as_text, match_values
 from trepan_core.phrases import listed
-from trepan_core.tables.schema import Category, Rows, as_category, as_frame, column_names, has_names
+from trepan_core.tables.schema import (
+    Category,
+    Rows,
+    as_category,
+    as_floats,
+    as_frame,
+    column_names,
+    has_names,
+)
 
 
 @dataclass(frozen=True)
@@ -99,13 +107,6 @@ def respelt(cells: pd.Series, spellings: Mapping[Any, Any]) -> pd.Series:
     codes, found = pd.factorize(cells)
     values = pd.Series([spellings.get(as_category(cell), cell) for cell in found])
     return pd.Series(values.array.take(codes, allow_fill=True), index=cells.index, name=cells.name)
-
-
-def as_floats(cells: pd.Series) -> np.ndarray:
-    try:
-        return cells.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError):
-        return cells.astype(object).to_numpy(na_value=np.nan).astype(float)
 
 
 def _for_booster(cells: pd.Series, known: Sequence[Category] | None) -> pd.Categorical | np.ndarray:

@@ -1,19 +1,14 @@
 """Reading model files, from paths or uploads."""
 
-import io
-import os
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
-from typing import Any, BinaryIO
+from typing import Any
 
 from trepan_core.errors import ModelError
-from trepan_core.limits import MAX_FILE_BYTES
+from trepan_core.files import Source, name_of, read_file
 from trepan_core.model_options import ModelOptions
 from trepan_core.models.model import Model
 from trepan_core.models.worker.process import Worker
 from trepan_core.phrases import listed
-
-Source = str | os.PathLike[str] | BinaryIO
 
 
 def load_model(
@@ -41,31 +36,10 @@ def load_model(
 
 
 def _read(source: Source) -> tuple[str, bytes]:
-    try:
-        if isinstance(source, str | os.PathLike):
-            with Path(source).expanduser().open("rb") as file:
-                return _read(file)
-        if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
-            raise ModelError(
-                f"load_model takes paths or open binary files, not a {type(source).__name__}. "
-                "A model that is already in Python needs no loading: pass it as it is."
-            )
-        # Windows paths split on both kinds of slash.
-        name = PureWindowsPath(str(getattr(source, "name", "model"))).name
-        size = 0
-        if source.seekable():
-            size = source.seek(0, os.SEEK_END)
-            source.seek(0)
-        content = source.read(size or MAX_FILE_BYTES + 1) if size <= MAX_FILE_BYTES else b""
-    except OSError as error:
-        raise ModelError(
-            f"The model file {source} cannot be read: {error.strerror}. Check the path."
-        ) from None
-    if max(size, len(content)) > MAX_FILE_BYTES:
-        raise ModelError(
-            f"{name} is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB. "
-            "Load it in Python and pass the model itself to explain()."
-        )
+    if hasattr(source, "predict") or callable(source):
+        raise ModelError("A model that is already in Python needs no loading: pass it as it is.")
+    name = name_of(source, "model")
+    content = read_file(source, ModelError, "Load it in Python and pass the model itself to explain().")
     if not content:
         raise ModelError(f"{name} is empty. Save the model again.")
     return name, content

@@ -8,11 +8,11 @@ import pandas as pd
 
 from trepan_core.errors import ModelError
 from trepan_core.model_options import Fix, FixableError, ModelOptions
-from trepan_core.models.feed import Feed, as_floats
+from trepan_core.models.feed import Feed
 from trepan_core.models.one_hot import Input, indicator, is_text, layouts, levels_of, named_inputs
 from trepan_core.models.predictor import Signature
 from trepan_core.phrases import counted, listed
-from trepan_core.tables.schema import column_names
+from trepan_core.tables.schema import as_floats, named
 
 ONE_HOT = Fix("One-hot encode the categories", {"one_hot": True})
 FEWEST_ROWS_TO_SCALE = 10
@@ -20,7 +20,7 @@ FEWEST_ROWS_TO_SCALE = 10
 
 def possible_feeds(rows: pd.DataFrame, signature: Signature, options: ModelOptions) -> list[Feed]:
     """The ways to feed these rows that the options leave open, the commonest first."""
-    table = rows.set_axis(column_names(rows), axis=1)
+    table = named(rows)
     feeds = []
     for inputs, layout in _arrangements(table, signature, options.one_hot).items():
         categories = {

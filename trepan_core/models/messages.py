@@ -33,13 +33,6 @@ def needs_trust(name: str, what: str) -> FixableError:
     )
 
 
-def defined_elsewhere(name: str) -> ModelError:
-    return ModelError(
-        f"{name} needs a class or function of the script that saved it, which is not in the file. "
-        "Save the model as ONNX, or pass it to explain() in that script."
-    )
-
-
 @contextmanager
 def blaming_the_model(failure: str, advice: str) -> Iterator[None]:
     """Turn whatever someone else's code raises into a ModelError."""

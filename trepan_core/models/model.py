@@ -17,7 +17,7 @@ from trepan_core.models.outputs import Decoder
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.models.worker.process import Worker
 from trepan_core.phrases import counted, listed
-from trepan_core.tables.schema import Rows, as_frame
+from trepan_core.tables.schema import Rows, as_frame, class_array
 
 # Small enough for a slow model to meet the time limit, and a wide one the memory cap.
 BATCH_ROWS = 16_384
@@ -69,11 +69,7 @@ class Model:
         values, probabilities = [], []
         with answering():
             for start in range(0, len(rows), size):
-                batch = (
-                    rows[start : start + size]
-                    if isinstance(rows, np.ndarray)
-                    else rows.iloc[start : start + size]
-                )
+                batch = (rows if isinstance(rows, np.ndarray) else rows.iloc)[start : start + size]
                 output = self.predictor.run(feed.prepare(batch, self.signature))
                 values.append(_one_row_each(output.values, len(batch)))
                 if output.probabilities is not None:
@@ -83,8 +79,7 @@ class Model:
     def predict(self, rows: Any) -> np.ndarray:
         """The class of each row."""
         oracle, answers = self._ask(rows)
-        mixed = len({isinstance(name, str) for name in oracle.classes}) > 1
-        return np.array(oracle.classes, dtype=object if mixed else None)[answers.labels]
+        return class_array(oracle.classes)[answers.labels]
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """One column a class, in the model's order."""

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.limits import MAX_COLUMNS
-from trepan_core.models.outputs import in_order
 from trepan_core.models.spelling import match_columns, match_values
-from trepan_core.tables.schema import Category, as_category
+from trepan_core.tables.schema import Category, as_category, in_order
 
 
 @dataclass(frozen=True)

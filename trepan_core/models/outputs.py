@@ -1,7 +1,7 @@
 """Telling labels, probabilities and logits apart, and turning each into classes."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from trepan_core.model_options import Fix, FixableError, ModelOptions
 from trepan_core.models.messages import NOT_A_CLASSIFIER
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.phrases import counted, listed
-from trepan_core.tables.schema import Category, as_category
+from trepan_core.tables.schema import Category, as_category, in_order
 
 # Wide enough for half-precision networks and for probabilities rounded to two places.
 TOLERANCE = 0.02
@@ -85,11 +85,6 @@ def distinct_labels(values: np.ndarray) -> tuple[np.ndarray, list[Category]]:
         )
     codes, found = pd.factorize(values[:, 0])
     return codes, [as_category(label) for label in found]
-
-
-def in_order(labels: Any) -> list[Category]:
-    """Sorted as scikit-learn's LabelEncoder would, with numbers before text if both occur."""
-    return sorted(labels, key=lambda label: (isinstance(label, str), label))
 
 
 def refuse_too_many(n_classes: int) -> None:

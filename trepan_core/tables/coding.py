@@ -9,7 +9,17 @@ import pandas as pd
 
 from trepan_core.errors import SettingsError, TableError
 from trepan_core.limits import MAX_COLUMNS, MAX_ROWS
-from trepan_core.tables.schema import Column, Rows, Schema, as_category, as_frame, as_numbers, column_names
+from trepan_core.phrases import listed
+from trepan_core.tables.schema import (
+    Column,
+    Rows,
+    Schema,
+    as_category,
+    as_frame,
+    as_numbers,
+    column_names,
+    in_order,
+)
 
 FEW_LEVELS = 20
 _MOST_DECIMALS = 6
@@ -89,7 +99,7 @@ def positions_of(wanted: Iterable[str | int], names: list[str], setting: str) ->
         if column not in known:
             raise SettingsError(
                 f"{setting} names the column {column!r}, which the model does not take. "
-                f"Choose among {', '.join(names[:30])}{', …' * (len(names) > 30)}."
+                f"Choose among {listed(names, 30)}."
             )
     return {known[column] for column in wanted}
 
@@ -150,13 +160,12 @@ def _categories(name: str, cells: pd.Series) -> tuple[ColumnCoding, np.ndarray]:
             f'The column "{name}" holds cells that are neither numbers nor text ({error}). Leave it out.'
         ) from None
     plain = [as_category(cell) for cell in found]
-    categories = tuple(sorted(set(plain), key=lambda category: (isinstance(category, str), category)))
+    categories = tuple(in_order(set(plain)))
     typical = plain[np.bincount(codes[codes >= 0]).argmax()] if plain else None
     column = Column(name, "category", bool((codes < 0).any()), categories, typical=typical)
     values = column.encode(cells)
-    return ColumnCoding(
-        column, cells.dtype, np.arange(float(len(categories))), _examples(cells, values)
-    ), values
+    levels = np.arange(float(len(categories)))
+    return ColumnCoding(column, cells.dtype, levels, _examples(cells, values)), values
 
 
 def _examples(cells: pd.Series, values: np.ndarray) -> Any:

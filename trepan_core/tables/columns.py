@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import listed, quoted
 from trepan_core.reading_options import MISSING, TEXT
-from trepan_core.tables.guards import shown, some_of
 from trepan_core.tables.numerals import Numerals
 from trepan_core.tables.words import GAPS, Words
 
@@ -29,14 +29,14 @@ def from_words(column: Numerals, mark: str, missing: Iterable[str]) -> Any:
     true, false = words.among(TRUE), words.among(FALSE)
     if (true | false).any() and (true | false | column.gaps).all():
         return truth_values(true[words.codes], column.gaps[words.codes])
-    return as_text(words, missing)
+    return text_values(words, missing)
 
 
 def check_no_strays(column: Numerals, mark: str, way_out: str) -> None:
     strays = column.strays(mark)
     if strays.any():
         others = column.words.distinct.filter(strays).to_pylist()[1:]
-        more = f" Nor are {some_of(others, 4)}." if others else ""
+        more = f" Nor are {listed(others, 4)}." if others else ""
         raise TableError(
             f"{column.describe(strays)} is not a number like the rest.{more} Correct the cell, {way_out}."
         )
@@ -52,7 +52,7 @@ def checked_numbers(
             values = np.where(coded, np.nan, values) if coded.any() else values
     if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
         raise TableError(
-            f"Row {row_numbers[infinite.argmax()]:,} of the column {shown(name)} is infinite, but a tree "
+            f"Row {row_numbers[infinite.argmax()]:,} of the column {quoted(name)} is infinite, but a tree "
             f"needs finite numbers. Correct the cell, or list inf,-inf under {MISSING}."
         )
     return values
@@ -67,6 +67,6 @@ def truth_values(true: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return values
 
 
-def as_text(words: Words, missing: Iterable[str]) -> Any:
+def text_values(words: Words, missing: Iterable[str]) -> Any:
     distinct = pc.if_else(words.among([*GAPS, *missing]), None, words.distinct).cast(pa.large_string())
     return pd.array(distinct.take(words.codes), dtype="str")

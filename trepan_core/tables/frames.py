@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import listed, quoted
 from trepan_core.reading_options import DECIMAL, TEXT
-from trepan_core.tables.columns import as_text, checked_numbers, from_words, truth_values
+from trepan_core.tables.columns import checked_numbers, from_words, text_values, truth_values
 from trepan_core.tables.grid import Grid, is_text
-from trepan_core.tables.guards import shown, some_of
 from trepan_core.tables.hints import Hints
 from trepan_core.tables.numerals import MAX_CODES, Numerals, decimal_mark
 from trepan_core.tables.schema import column_names
@@ -31,12 +31,12 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
         raise TableError("It has no rows of data. Check that it was saved or exported in full.")
     names = names_for(grid.header, len(grid.columns))
     if unknown := [name for name in hints.text if name not in names]:
-        raise TableError(f"It has no column {some_of(unknown)}, only {some_of(names)}. Correct {TEXT}.")
+        raise TableError(f"It has no column {listed(unknown)}, only {listed(names)}. Correct {TEXT}.")
     kept_as_text = {*hints.text, *(names[position] for position in declared_text)}
 
     def examine(name: str, cells: pa.ChunkedArray) -> Any:
         if name in kept_as_text:
-            return as_text(Words.of(name, cells.cast(pa.large_string()), grid.row_numbers), hints.missing)
+            return text_values(Words.of(name, cells.cast(pa.large_string()), grid.row_numbers), hints.missing)
         if is_text(cells):
             return Numerals(Words.of(name, cells, grid.row_numbers), hints.missing)
         return _from_typed(name, cells, grid.row_numbers, hints.missing)
@@ -59,10 +59,10 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
 
 
 def _note(column: Numerals, values: Any, mark: str) -> str | None:
-    name = shown(column.words.name)
+    name = quoted(column.words.name)
     if values.dtype.kind in "if":
         return (
-            f"The column {name} was read as numbers, without their {shown(column.unit)}."
+            f"The column {name} was read as numbers, without their {quoted(column.unit)}."
             if column.unit
             else None
         )

@@ -1,19 +1,13 @@
 """Refusals that every format shares: too large, or damaged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from trepan_core import limits
 from trepan_core.errors import TableError
+from trepan_core.phrases import quoted
 
 BYTES_PER_CELL = 8
-
-
-def check_file_size(n_bytes: int) -> None:
-    if n_bytes > limits.MAX_FILE_BYTES:
-        raise TableError(
-            f"It is larger than the limit of {limits.MAX_FILE_BYTES / 1e6:,g} MB. Save a sample of its rows."
-        )
 
 
 def check_unpacked_size(n_bytes: int) -> None:
@@ -43,17 +37,6 @@ def reading_as(kind: str) -> Iterator[None]:
         raise
     except BaseException as error:  # A panic in a Rust library is not an Exception.
         raise TableError(
-            f"It starts like {kind}, but is damaged or cut short ({shown(str(error), 120)}). "
+            f"It starts like {kind}, but is damaged or cut short ({quoted(str(error), 120)}). "
             "Save or download it again."
         ) from error
-
-
-def shown(text: str, length: int = 40) -> str:
-    """Part of a file in quotes, short enough for a message and with no control codes for the terminal."""
-    cut = text if len(text) <= length else f"{text[:length]}…"
-    return '"' + "".join(char if char.isprintable() else repr(char)[1:-1] for char in cut) + '"'
-
-
-def some_of(texts: Sequence[str], count: int = 8) -> str:
-    rest = f" and {len(texts) - count:,} more" if len(texts) > count else ""
-    return ", ".join(map(shown, texts[:count])) + rest

@@ -6,8 +6,8 @@ from itertools import pairwise, takewhile, zip_longest
 from statistics import median_low
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import listed, quoted
 from trepan_core.reading_options import HEADER
-from trepan_core.tables.guards import shown, some_of
 from trepan_core.tables.hints import NO_HEADER
 from trepan_core.tables.numerals import WITH_UNIT
 from trepan_core.tables.words import NUMBER_GAPS, PADDING
@@ -108,7 +108,7 @@ class Head:
         if not like.as_names or like.repeated > like.as_names:
             return False
         raise TableError(
-            f"Row {position + 1} ({some_of(self.rows[position], 4)}) could be column names or data. "
+            f"Row {position + 1} ({listed(self.rows[position], 4)}) could be column names or data. "
             f"Set {HEADER} to {position + 1} or to none."
         )
 
@@ -143,7 +143,7 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
 
 
 def left_out(row: Row, subject: str) -> str:
-    return f"{subject} was left out: {shown(' '.join(filter(None, row)))}."
+    return f"{subject} was left out: {quoted(' '.join(filter(None, row)))}."
 
 
 def is_number(cell: str) -> bool:

@@ -48,7 +48,7 @@ def header_row(given: int | str | None) -> int | None:
     return int(typed)
 
 
-def listed(given: Listing) -> tuple[str, ...]:
+def items_of(given: Listing) -> tuple[str, ...]:
     """The items of a list, or of text with commas between them and quotes around any that hold one."""
     if given is None:
         return ()

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import pandas as pd
 
+from trepan_core.phrases import listed, quoted
 from trepan_core.reading_options import MISSING
 from trepan_core.tables.frames import NOTES
-from trepan_core.tables.guards import shown, some_of
 from trepan_core.tables.schema import column_names
 from trepan_core.tables.words import GAP_WORDS
 
@@ -40,16 +40,16 @@ def _twin_notes(name: str, spellings: list[str]) -> list[str]:
     twins = [group for group in groups.values() if len(group) > 1]
     if not twins:
         return []
-    examples = "; ".join(some_of(group, 4) for group in twins[:3]) + ("; and more" if len(twins) > 3 else "")
+    examples = "; ".join(listed(group, 4) for group in twins[:3]) + ("; and more" if len(twins) > 3 else "")
     return [
-        f"The column {shown(name)} has spellings that differ only by case or a detail: {examples}. "
+        f"The column {quoted(name)} has spellings that differ only by case or a detail: {examples}. "
         "They count as different categories, so make them alike if they mean the same."
     ]
 
 
 def _gap_notes(name: str, spellings: list[str]) -> list[str]:
     return [
-        f"In the column {shown(name)}, {shown(word)} counts as a category. If it means missing, as it does "
+        f"In the column {quoted(name)}, {quoted(word)} counts as a category. If it means missing, as it does "
         f"to pandas.read_csv, list it under {MISSING}."
         for word in GAP_WORDS
         if word in spellings

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import quoted
 from trepan_core.reading_options import DECIMAL
-from trepan_core.tables.guards import shown
 from trepan_core.tables.words import NUMBER_GAPS, Words, matching
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -101,7 +101,7 @@ class Numerals:
 
     def describe(self, chosen: np.ndarray) -> str:
         row, word = self.words.first(chosen)
-        return f"{shown(word)} in row {row:,} of the column {shown(self.words.name)}"
+        return f"{quoted(word)} in row {row:,} of the column {quoted(self.words.name)}"
 
     @property
     def could_be_numbers(self) -> bool:

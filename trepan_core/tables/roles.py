@@ -9,15 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import listed, quoted
 from trepan_core.tables.columns import check_no_strays, checked_numbers
 from trepan_core.tables.frames import KEPT_AS_TEXT
-from trepan_core.tables.guards import shown, some_of
-from trepan_core.tables.notes import table_notes
 from trepan_core.tables.numerals import MAX_CODES, Numerals, decimal_clues, decimal_mark
 from trepan_core.tables.schema import column_names
+from trepan_core.tables.subsets import sample_of
 from trepan_core.tables.words import Words, matching
-
-__all__ = ["Role", "apply_roles", "guess_roles", "table_notes"]
 
 SAMPLE_ROWS = 10_000
 # With fewer values than this, even a column in which none repeats may be a real input.
@@ -54,7 +52,7 @@ def apply_roles(rows: pd.DataFrame, roles: Mapping[str, Role]) -> pd.DataFrame:
     """The table with numbers in every column that is marked NUMBER. Nothing else changes or is dropped."""
     names = column_names(rows)
     if unknown := [name for name in roles if name not in names]:
-        raise TableError(f"The table has no column {some_of(unknown)}. Choose from {some_of(names)}.")
+        raise TableError(f"The table has no column {listed(unknown)}. Choose from {listed(names)}.")
     converted = rows.copy(deep=False)
     for position, name in enumerate(names):
         if roles.get(name) == Role.NUMBER and rows.iloc[:, position].dtype.kind not in "iuf":
@@ -67,9 +65,7 @@ def _guess(name: str, cells: pd.Series, kept_as_text: bool) -> Role:
         return Role.IGNORED
     if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
         return Role.CATEGORY
-    # Drawn at random, as evenly spaced rows could fall in step with a pattern in the table.
-    drawn = np.random.default_rng(0).choice(len(cells), min(len(cells), SAMPLE_ROWS), replace=False)
-    sample = cells.iloc[drawn]
+    sample = sample_of(cells, SAMPLE_ROWS)
     if cells.dtype.kind in "iuf":
         return Role.IGNORED if _numbers_identify(name, cells, sample) else Role.NUMBER
     return _guess_for_text(_words(name, sample), kept_as_text)
@@ -117,7 +113,7 @@ def _as_numbers(name: str, cells: pd.Series) -> np.ndarray:
         return cells.to_numpy(dtype=float, na_value=np.nan)
     column = Numerals(_words(name, cells))
     mark = decimal_mark([column], {}, usual=".")
-    check_no_strays(column, mark, f"or mark {shown(name)} as a category or as ignored")
+    check_no_strays(column, mark, f"or mark {quoted(name)} as a category or as ignored")
     return checked_numbers(name, column.values(mark)[column.words.codes], column.words.row_numbers, ())
 
 

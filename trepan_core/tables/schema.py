@@ -1,6 +1,6 @@
 """What each column of a table holds. A tree keeps its schema, so it needs no data to read a row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import listed
 
 Category = str | int | float | bool
 Rows = pd.DataFrame | np.ndarray
@@ -37,6 +38,11 @@ class Column:
         position = {category: float(index) for index, category in enumerate(self.categories)}
         return np.array([*(position.get(as_category(cell), UNSEEN) for cell in found), np.nan])[codes]
 
+    def plain(self, cells: pd.Series) -> Category | None:
+        """The first cell as a plain Python value, or None if it is missing."""
+        cell = self._numbers(cells)[0] if self.kind == "number" else cells.iloc[0]
+        return None if pd.isna(cell) else as_category(cell)
+
     def _numbers(self, cells: pd.Series) -> np.ndarray:
         try:
             return as_numbers(cells)
@@ -47,8 +53,16 @@ class Column:
             ) from None
 
 
+def as_floats(cells: pd.Series) -> np.ndarray:
+    try:
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        return cells.astype(object).to_numpy(na_value=np.nan).astype(float)
+
+
 def as_numbers(cells: pd.Series) -> np.ndarray:
-    numbers = cells.to_numpy(dtype=float, na_value=np.nan)
+    """Floats as a reader of the table would write them."""
+    numbers = as_floats(cells)
     if getattr(cells.dtype, "numpy_dtype", cells.dtype) != np.float32:
         return numbers
     # A float32 14.8 widens to 14.8000002, which fails "≤ 14.8": give back the decimal that it stands for.
@@ -62,6 +76,16 @@ def as_category(cell: Any) -> Category:
     """The plain Python value that stands for a cell in conditions and saved files."""
     plain = cell.item() if isinstance(cell, np.generic) else cell
     return plain if isinstance(plain, Category) else str(cell)
+
+
+def in_order(categories: Iterable[Category]) -> list[Category]:
+    """Sorted as scikit-learn's LabelEncoder would, with numbers before text if both occur."""
+    return sorted(categories, key=lambda category: (isinstance(category, str), category))
+
+
+def class_array(classes: Sequence[Category]) -> np.ndarray:
+    """Text stays in Python strings: numpy would pad it, and turn any numbers beside it into text."""
+    return np.array(classes, dtype=object if any(isinstance(name, str) for name in classes) else None)
 
 
 @dataclass(frozen=True)
@@ -93,8 +117,9 @@ class Schema:
                 "features as input. Pass the columns that the tree was grown on, in the same order."
             )
         if absent := [name for name in names if name not in found]:
-            listed = ", ".join(f'"{name}"' for name in absent)
-            raise TableError(f"The rows lack {listed}, which the tree needs. Add or rename those columns.")
+            raise TableError(
+                f"The rows lack {listed(absent)}, which the tree needs. Add or rename those columns."
+            )
         return frame.iloc[:, [found[name] for name in names]].set_axis(list(names), axis=1)
 
     def encode(self, rows: Any, names: Sequence[str] | None = None) -> np.ndarray:
@@ -122,6 +147,12 @@ def as_frame(rows: Any) -> pd.DataFrame:
             f"The rows have {array.ndim} dimensions, but a table has 2. Reshape your data to (rows, columns)."
         )
     return pd.DataFrame(array, copy=False)
+
+
+def named(rows: Any) -> pd.DataFrame:
+    """A DataFrame whose columns go by their `column_names`."""
+    frame = as_frame(rows)
+    return frame.set_axis(column_names(frame), axis=1)
 
 
 def has_names(frame: pd.DataFrame) -> bool:

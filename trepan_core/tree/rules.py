@@ -90,10 +90,7 @@ def trace(tree: Tree, row: Any) -> Trace:
     frame = tree.schema.select(row, tree.tested_columns)
     if len(frame) != 1:
         raise TableError(f"Reasons are for one row, but {len(frame):,} were given. Pass rows.iloc[0], say.")
-    cells = {
-        name: column.encode(frame[name])[0] if column.kind == "number" else frame[name].iloc[0]
-        for name, column in ((name, tree.schema[name]) for name in frame.columns)
-    }
+    cells = {name: tree.schema[name].plain(frame[name]) for name in frame.columns}
     node, met = tree.root, {}
     while node.test:
         met[node.path] = tuple(condition.holds(cells[condition.column]) for condition in node.test.conditions)

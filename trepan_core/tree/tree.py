@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trepan_core import export
-from trepan_core.tables.schema import Category, Schema
+from trepan_core.tables.schema import Category, Schema, class_array
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import NO, ROOT, YES, Node
 
@@ -44,6 +44,11 @@ class Tree:
     @property
     def leaves(self) -> list[Node]:
         return [node for node in self.nodes if node.is_leaf]
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each node's answer, as a position in `classes`."""
+        return np.array([node.label for node in self.nodes])
 
     @property
     def tests(self) -> list[Test]:
@@ -82,7 +87,7 @@ class Tree:
 
     def predict(self, rows: Any) -> np.ndarray:
         """Each row's class, in the model's own labels."""
-        return class_array(self.classes)[[node.label for node in self.nodes]].take(self.apply(rows))
+        return class_array(self.classes)[self.labels].take(self.apply(rows))
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """How the model's answers divide in each row's leaf. It is not the probability of the outcome."""
@@ -147,8 +152,3 @@ class Tree:
 
     def _repr_svg_(self) -> str:
         return export.to_legible_svg(self)
-
-
-def class_array(classes: tuple[Category, ...]) -> np.ndarray:
-    """Text stays in Python strings: numpy would pad it, and turn any numbers beside it into text."""
-    return np.array(classes, dtype=object if any(isinstance(name, str) for name in classes) else None)

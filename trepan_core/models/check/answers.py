@@ -11,6 +11,7 @@ from trepan_core.models.check.reading import Reading
 from trepan_core.models.check.truth import Truth
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
+from trepan_core.tables.subsets import sample_of
 
 ROWS_TO_FIND_A_RARE_CLASS = 50_000
 
@@ -36,7 +37,7 @@ def judge_variety(reading: Reading, table: pd.DataFrame) -> Iterator[Finding]:
     if reading.commonest_share < 1:
         return
     only = reading.answers.labels[0]
-    more = table.iloc[:: len(table) // ROWS_TO_FIND_A_RARE_CLASS + 1]
+    more = sample_of(table, ROWS_TO_FIND_A_RARE_CLASS)
     if (Oracle(reading.model).ask(more).labels == only).all():
         yield Finding(
             "warning",

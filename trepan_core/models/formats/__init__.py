@@ -96,6 +96,13 @@ def open_files(files: Mapping[str, bytes], options: ModelOptions) -> Predictor:
             return imported(f"{__name__}.{found.reader}")(file, options)
         except ModuleNotFoundError as error:
             raise _not_installed(file.name, str(error.name).partition(".")[0]) from None
+        except AttributeError as error:
+            if "__main__" not in str(error):
+                raise
+            raise ModelError(
+                f"{file.name} needs a class or function of the script that saved it, which is not in the "
+                "file. Save the model as ONNX, or pass it to explain() in that script."
+            ) from None
 
 
 def _not_installed(name: str, package: str) -> ModelError:

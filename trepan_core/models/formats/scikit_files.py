@@ -15,7 +15,7 @@ from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.formats.skops_audit import TRUSTED_TYPES, check_trees
 from trepan_core.models.libraries import predictor_of
-from trepan_core.models.messages import defined_elsewhere, needs_trust
+from trepan_core.models.messages import needs_trust
 from trepan_core.models.predictor import Predictor
 from trepan_core.phrases import listed
 
@@ -36,15 +36,7 @@ def read_skops(file: File, options: ModelOptions) -> Predictor:
 
 
 def read_pickle(file: File, _: ModelOptions) -> Predictor:
-    def load() -> Any:
-        try:
-            return joblib.load(file.open())
-        except AttributeError as error:
-            if "__main__" not in str(error):
-                raise
-            raise defined_elsewhere(file.name) from None
-
-    return _minding_versions(file, load)
+    return _minding_versions(file, lambda: joblib.load(file.open()))
 
 
 def _minding_versions(file: File, load: Callable[[], Any]) -> Predictor:

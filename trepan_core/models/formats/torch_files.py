@@ -16,27 +16,16 @@ from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.formats.weights import rebuild
 from trepan_core.models.libraries.networks import network_signature, run_module, torch_predictor
-from trepan_core.models.messages import defined_elsewhere, needs_trust
+from trepan_core.models.messages import needs_trust
 from trepan_core.models.predictor import Output, Predictor, in_fixed_batches
 
-SAFE_LAYERS = [
-    getattr(torch.nn, name)
-    for name in (
-        *(
-            "Sequential",
-            "Linear",
-            "Identity",
-            "Flatten",
-            "Unflatten",
-            "BatchNorm1d",
-            "BatchNorm2d",
-            "LayerNorm",
-        ),
-        *("Conv1d", "Conv2d", "MaxPool1d", "MaxPool2d", "AvgPool1d", "AvgPool2d", "Dropout", "AlphaDropout"),
-        *("ReLU", "ReLU6", "LeakyReLU", "PReLU", "ELU", "SELU", "CELU", "GELU", "SiLU", "Mish", "Softplus"),
-        *("Tanh", "Hardtanh", "Hardswish", "Sigmoid", "LogSigmoid", "Softmax", "LogSoftmax"),
-    )
-]
+LAYER_NAMES = """
+    Sequential Linear Identity Flatten Unflatten BatchNorm1d BatchNorm2d LayerNorm Dropout AlphaDropout
+    Conv1d Conv2d MaxPool1d MaxPool2d AvgPool1d AvgPool2d
+    ReLU ReLU6 LeakyReLU PReLU ELU SELU CELU GELU SiLU Mish Softplus Tanh Hardtanh Hardswish
+    Sigmoid LogSigmoid Softmax LogSoftmax
+"""
+SAFE_LAYERS = [getattr(torch.nn, name) for name in LAYER_NAMES.split()]
 CHECKPOINT_KEYS = ("state_dict", "model_state_dict", "model_state", "model", "net")
 
 
@@ -65,10 +54,6 @@ def _load(file: File, trust: bool) -> Any:
         raise needs_trust(
             file.name, "a torch file with more in it than weights and standard layers"
         ) from None
-    except AttributeError as error:
-        if "__main__" not in str(error):
-            raise
-        raise defined_elsewhere(file.name) from None
 
 
 def read_safetensors(file: File, options: ModelOptions) -> Predictor:

@@ -20,29 +20,20 @@ from trepan_core.tables.schema import as_category
 
 # For these, predict is the most probable class, so one call gives both. Any other is asked twice: an SVC or a
 # tuned threshold departs from it only near the boundary, where a probe could miss it and a tree would not.
+_PLAIN_CLASSIFIERS = """
+    AdaBoostClassifier BaggingClassifier CalibratedClassifierCV DecisionTreeClassifier ExtraTreeClassifier
+    ExtraTreesClassifier GaussianNB GradientBoostingClassifier HistGradientBoostingClassifier
+    KNeighborsClassifier LinearDiscriminantAnalysis LogisticRegression LogisticRegressionCV MLPClassifier
+    RandomForestClassifier
+"""
 PREDICTS_MOST_PROBABLE = {
-    *(
-        f"sklearn.{name}Classifier"
-        for name in (
-            *("AdaBoost", "Bagging", "DecisionTree", "ExtraTree", "ExtraTrees", "GradientBoosting"),
-            *("HistGradientBoosting", "KNeighbors", "MLP", "RandomForest"),
-        )
-    ),
-    *("sklearn.CalibratedClassifierCV", "sklearn.GaussianNB", "sklearn.LinearDiscriminantAnalysis"),
-    *("sklearn.LogisticRegression", "sklearn.LogisticRegressionCV"),
-    *("lightgbm.LGBMClassifier", "xgboost.XGBClassifier", "xgboost.XGBRFClassifier"),
+    *(f"sklearn.{name}" for name in _PLAIN_CLASSIFIERS.split()),
+    "lightgbm.LGBMClassifier",
+    "xgboost.XGBClassifier",
+    "xgboost.XGBRFClassifier",
 }
-SCALERS = {
-    f"sklearn.{name}"
-    for name in (
-        "MaxAbsScaler",
-        "MinMaxScaler",
-        "PowerTransformer",
-        "QuantileTransformer",
-        "RobustScaler",
-        "StandardScaler",
-    )
-}
+_SCALERS = "MaxAbsScaler MinMaxScaler PowerTransformer QuantileTransformer RobustScaler StandardScaler"
+SCALERS = {f"sklearn.{name}" for name in _SCALERS.split()}
 
 
 def estimator_predictor(model: Any) -> Predictor:

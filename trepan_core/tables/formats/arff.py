@@ -8,12 +8,13 @@ from io import BytesIO, TextIOWrapper
 import pandas as pd
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import quoted
 from trepan_core.tables.frames import to_frame
 from trepan_core.tables.grid import Grid
-from trepan_core.tables.guards import check_shape, shown
+from trepan_core.tables.guards import check_shape
 from trepan_core.tables.header import Row
 from trepan_core.tables.hints import Hints
-from trepan_core.tables.sources import count_byte
+from trepan_core.tables.packing import count_byte
 
 QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 ATTRIBUTE = re.compile(
@@ -57,7 +58,7 @@ def _attributes(lines: Lines) -> list[Attribute]:
             check_shape(0, len(attributes))
         elif not line.lower().startswith("@relation"):
             raise TableError(
-                f"Line {number:,} declares no numeric, nominal, string or date attribute: {shown(line)}. "
+                f"Line {number:,} declares no numeric, nominal, string or date attribute: {quoted(line)}. "
                 "Correct that line."
             )
     raise TableError("It has no @data line. Check that it was saved in full.")
@@ -67,7 +68,7 @@ def _row(number: int, line: str, attributes: list[Attribute]) -> Row:
     cells = _sparse_cells(line[1:-1], attributes) if line[0] == "{" and line[-1] == "}" else _cells(line)
     if cells is None or len(cells) != len(attributes):
         raise TableError(
-            f"Line {number:,} does not fit the {len(attributes)} attributes: {shown(line)}. Correct it."
+            f"Line {number:,} does not fit the {len(attributes)} attributes: {quoted(line)}. Correct it."
         )
     return cells
 

@@ -12,15 +12,16 @@ import pyarrow as pa
 from pyarrow import csv
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import counted, quoted
 from trepan_core.reading_options import ENCODING, HEADER, SEPARATOR
 from trepan_core.tables.formats.records import Record, find_separator, records
 from trepan_core.tables.frames import names_for, to_frame
 from trepan_core.tables.grid import Grid
-from trepan_core.tables.guards import check_shape, shown
+from trepan_core.tables.guards import check_shape
 from trepan_core.tables.header import HEAD_ROWS, Row, find_layout, is_number, left_out
 from trepan_core.tables.hints import Hints
 from trepan_core.tables.numerals import Numerals, decimal_clues
-from trepan_core.tables.sources import count_byte
+from trepan_core.tables.packing import count_byte
 from trepan_core.tables.trimming import MAX_FOOTER_ROWS, trim
 from trepan_core.tables.words import NUMBER_GAPS, Words
 
@@ -45,7 +46,7 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
 
     if width == 1 and header and not hints.separator and max(map(header[0].count, ",;\t")) > 1:
         raise TableError(
-            f"Each row is one cell, such as {shown(header[0])}. Remove the quotes around whole rows, or "
+            f"Each row is one cell, such as {quoted(header[0])}. Remove the quotes around whole rows, or "
             f"set {SEPARATOR}."
         )
 
@@ -150,6 +151,6 @@ def _uneven(record: Record, width: int) -> TableError:
         "Put quotes around a cell that holds the separator" if count > width else "Complete or delete the row"
     )
     return TableError(
-        f"Row {record.number:,} has {count} {'cell' if count == 1 else 'cells'}, but the table has {width}: "
-        f"{shown(record.text.strip(), 60)}. {cure}. If the row is right, set {SEPARATOR} or {HEADER}."
+        f"Row {record.number:,} has {counted(count, 'cell')}, but the table has {width}: "
+        f"{quoted(record.text.strip())}. {cure}. If the row is right, set {SEPARATOR} or {HEADER}."
     )

@@ -6,9 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
+from trepan_core.phrases import listed
 from trepan_core.tables.frames import to_frame
 from trepan_core.tables.grid import Grid, is_text
-from trepan_core.tables.guards import check_shape, check_unpacked_size, reading_as, some_of
+from trepan_core.tables.guards import check_shape, check_unpacked_size, reading_as
 from trepan_core.tables.hints import Hints
 
 USABLE = (
@@ -62,7 +63,7 @@ def _without_nested(grid: Grid) -> Grid:
         for position, (name, column) in enumerate(zip(grid.header or [], grid.columns, strict=True))
         if not is_text(column) and not any(is_kind(column.type) for is_kind in USABLE)
     }
-    note = f"Columns of lists, records or bytes were left out: {some_of(list(nested.values()))}."
+    note = f"Columns of lists, records or bytes were left out: {listed(nested.values())}."
     return grid.without_columns(list(nested), note) if nested else grid
 
 

@@ -16,10 +16,11 @@ from python_calamine import (
 )
 
 from trepan_core.errors import TableError
+from trepan_core.phrases import listed, quoted
 from trepan_core.reading_options import SHEET
 from trepan_core.tables.frames import to_frame
 from trepan_core.tables.grid import Grid
-from trepan_core.tables.guards import check_shape, reading_as, shown, some_of
+from trepan_core.tables.guards import check_shape, reading_as
 from trepan_core.tables.header import HEAD_ROWS, Row, find_layout
 from trepan_core.tables.hints import Hints
 from trepan_core.tables.trimming import trim
@@ -57,16 +58,16 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if name is not None and name not in names:
-        raise TableError(f"It has no sheet {shown(name)}, only {some_of(names)}. Correct {SHEET}.")
+        raise TableError(f"It has no sheet {quoted(name)}, only {listed(names)}. Correct {SHEET}.")
     wanted = [name] if name else [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
     # A sheet with one column is a cover or a page of remarks, and no rival to a table.
     narrowest = 2 if len(wanted) > 1 else 1
     tables = list(islice((sheet for sheet in loaded if sheet.width >= narrowest), 2))
     if not tables:
-        raise TableError(f"There is no table in {some_of(wanted)}. Check that it was saved in full.")
+        raise TableError(f"There is no table in {listed(wanted)}. Check that it was saved in full.")
     if len(tables) > 1:
-        raise TableError(f"It has several sheets: {some_of(wanted)}. Name one under {SHEET}.")
+        raise TableError(f"It has several sheets: {listed(wanted)}. Name one under {SHEET}.")
     return tables[0]
 
 

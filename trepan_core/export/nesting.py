@@ -1,4 +1,4 @@
-"""A tree as lists of cases, for code. SQL and Python both limit how deep statements may nest."""
+"""A tree as chains of if and else-if, for code. SQL and Python both limit their nesting."""
 
 from dataclasses import dataclass
 
@@ -8,25 +8,25 @@ from trepan_core.tree.nodes import NO, ROOT, YES
 
 
 @dataclass(frozen=True)
-class Cases:
-    """The first test that a row passes leads on to more cases. A row that passes none gets `otherwise`."""
+class Chain:
+    """The first test that a row passes leads to another chain. One that passes none gets `otherwise`."""
 
-    branches: list[tuple[Test, "Cases"]]
+    branches: list[tuple[Test, "Chain"]]
     otherwise: Category
 
 
-def cases_of(tree: Tree) -> Cases:
+def chain_of(tree: Tree) -> Chain:
     """Only the smaller side of a test is nested, so 1,023 nodes of any shape nest nine deep at most."""
     sizes: dict[str, int] = {}
     for node in reversed(tree.nodes):
         sizes[node.path] = 1 + sizes.get(node.path + YES, 0) + sizes.get(node.path + NO, 0)
 
-    def cases_from(path: str) -> Cases:
+    def chain_from(path: str) -> Chain:
         branches = []
         while test := tree[path].test:
             nested, rest = sorted((YES, NO), key=lambda turn: sizes[path + turn])
-            branches.append((test if nested == YES else test.negated(), cases_from(path + nested)))
+            branches.append((test if nested == YES else test.negated(), chain_from(path + nested)))
             path += rest
-        return Cases(branches, tree.classes[tree[path].label])
+        return Chain(branches, tree.classes[tree[path].label])
 
-    return cases_from(ROOT)
+    return chain_from(ROOT)

@@ -14,7 +14,7 @@ import streamlit as st
 from dashboard.gate import BROWSER_COOKIE
 from dashboard.inputs import Inputs
 from dashboard.letting_go import session_ender
-from dashboard.state import Visit
+from dashboard.visit import Visit
 from trepan_core.errors import TrepanError
 
 MOST_VISITS = 100

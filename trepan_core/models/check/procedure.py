@@ -1,0 +1,144 @@
+"""The check from start to end: settle the columns, try the model, and judge its answers."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.errors import ModelError, TableError
+from trepan_core.model_options import OPTIONS
+from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
+from trepan_core.models.check.categories import merge_spellings
+from trepan_core.models.check.columns import Columns, settle_columns
+from trepan_core.models.check.diagnosis import diagnose, with_next_fix
+from trepan_core.models.check.findings import Finding
+from trepan_core.models.check.reading import Reading, read
+from trepan_core.models.check.scaling import judge_scaling
+from trepan_core.models.check.truth import Truth
+from trepan_core.models.matching import ONE_HOT
+from trepan_core.models.model import Model, as_model
+from trepan_core.models.one_hot import with_codes_marked
+from trepan_core.phrases import counted, listed
+from trepan_core.tables.roles import Role, apply_roles
+from trepan_core.tables.schema import named
+from trepan_core.tables.subsets import sample_positions
+
+ROWS_CHECKED = 2_000
+CATEGORIES_CHECKED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCheck:
+    findings: tuple[Finding, ...]
+    label: str | None
+    features: list[str]
+    """The table's columns that the model gets."""
+    roles: dict[str, Role]
+    rows: pd.DataFrame
+    """The table after roles and spelling matching."""
+    model: Model
+    """Takes `rows[features]` in the table's own units, and answers in class names."""
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.level != "stop" for finding in self.findings)
+
+    def raise_if_stopped(self) -> None:
+        for finding in self.findings:
+            if finding.level == "stop":
+                raise finding.as_error()
+
+    def prepare(self, rows: Any) -> pd.DataFrame:
+        """Another table with the same columns, such as a test table, treated as `rows` was."""
+        table = named(rows)
+        if absent := [name for name in self.features if name not in table]:
+            raise TableError(
+                f"The other table lacks {listed(absent)}. Give it the same columns as the first."
+            )
+        roles = {name: role for name, role in self.roles.items() if name in table}
+        return merge_spellings(apply_roles(table, roles), self.model.signature, like=self.rows)
+
+
+def check_model(
+    rows: Any, model: Any, label: str | None = None, roles: Mapping[str, Role] | None = None, **options: Any
+) -> ModelCheck:
+    """Try a loaded or Python model on some of the rows. `options` are those of `load_model`."""
+    table = named(rows)
+    if table.empty:
+        raise TableError("The table is empty. Give one with at least one row and one column.")
+    model = as_model(model, **options).with_options()
+    return _check(table, model.taking_arrays() if isinstance(rows, np.ndarray) else model, label, roles or {})
+
+
+def _check(
+    table: pd.DataFrame, model: Model, label: str | None, roles: Mapping[str, Role], infer_label: bool = True
+) -> ModelCheck:
+    columns = settle_columns(table, model, label, roles, infer_label)
+    findings = [*(Finding("warning", note) for note in model.signature.notes), *columns.findings]
+    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, columns.rows, model)
+    if not result.passed:
+        return result
+
+    features = columns.rows[columns.features]
+    positions = _positions_to_check(features)
+    sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
+    truth = None if columns.label is None else Truth.of(columns.rows[columns.label], positions)
+    truth = truth if truth and (truth.codes >= 0).any() else None
+    try:
+        readings = read(model, marked, sample, truth)
+        current, others = readings[0], _other_scalings(model, marked, sample, truth)
+        if truth and columns.label_is_inferred and not _bears_out(truth, [current, *others]):
+            return _check(table, model, None, roles, infer_label=False)
+        findings += [_columns_fit(columns, model), *judge_scaling(current, others)]
+        if all(finding.level != "stop" for finding in findings):
+            findings += [
+                *judge_layout(readings),
+                *judge_steadiness(current, sample),
+                *judge_variety(current, features),
+            ]
+            findings += judge_classes(current, truth) if truth else []
+    except ModelError as error:
+        stop = diagnose(error, model, marked, sample)
+        if stop.fixes == (ONE_HOT,):
+            encoded = _check(table, model.with_options(one_hot=True), label, roles, infer_label)
+            stop = with_next_fix(stop, encoded.findings)
+        return replace(result, findings=(*findings, stop))
+    return replace(result, findings=tuple(findings), model=current.model)
+
+
+def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
+    """Random rows, and the first with each category or a missing value, as a model may fail on any."""
+    drawn = sample_positions(len(features), ROWS_CHECKED)
+    gaps = [int(cells.isna().to_numpy().argmax()) for _, cells in features.items()]
+    texts = (cells for _, cells in features.items() if cells.dtype.kind not in "iuf")
+    firsts = [np.flatnonzero(~cells.duplicated())[:CATEGORIES_CHECKED] for cells in texts]
+    return np.unique(np.concatenate([drawn, gaps, *firsts]))
+
+
+def _other_scalings(
+    model: Model, features: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
+) -> list[Reading]:
+    readings = []
+    for inputs in OPTIONS["inputs"].choices if model.signature.scaling != "inside" else ():
+        if inputs != (model.options.inputs or "raw"):
+            with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
+                readings.append(read(model.with_options(inputs=inputs), features, sample, truth)[0])
+    return readings
+
+
+def _bears_out(truth: Truth, readings: list[Reading]) -> bool:
+    """Whether a column taken for the label is one: it has the model's words, or follows its answers."""
+    decoder = readings[0].decoder
+    if not set(truth.values) <= set(decoder.names):
+        return False
+    has_its_words = any(isinstance(name, str) and name in truth.values for name in decoder.classes)
+    return has_its_words or any(truth.beats_chance(reading.at_best) for reading in readings)
+
+
+def _columns_fit(columns: Columns, model: Model) -> Finding:
+    how = "matched by name" if model.signature.names else "in the table's order, as it has no names for them"
+    inferred = f' The label is taken to be "{columns.label}".' if columns.label_is_inferred else ""
+    return Finding("ok", f"The model takes {counted(len(columns.features), 'column')}, {how}.{inferred}")
