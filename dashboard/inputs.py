@@ -57,7 +57,9 @@ class Inputs:
         return self.changed(model=files, options=ModelOptions(), is_ours=False, about_model="")
 
     def with_options(self, **options: Any) -> Self:
-        return self.changed(options=replace(self.options, **options))
+        # Leaving rows out moves the held-out ones, which a network of ours may then have seen.
+        is_ours = self.is_ours and options.get("gaps") != "drop"
+        return self.changed(options=replace(self.options, **options), is_ours=is_ours)
 
     def with_role(self, column: str, role: str) -> Self:
         """A new label takes the place of the old one."""

@@ -24,6 +24,11 @@ OPTIONS = {
         "How the columns were scaled when the model was trained.", ("raw", "standardised", "min-max")
     ),
     "one_hot": Option("The model takes one 0/1 column for each category."),
+    "codes": Option("The model takes each text column as codes 0, 1, 2, …, as a LabelEncoder gives them."),
+    "gaps": Option(
+        "For a model that cannot take empty cells: leave out their rows, or fill those among numbers.",
+        ("drop", "median", "mean", "zero"),
+    ),
     "outputs": Option(
         "What the model returns. 'logit' is one column for two classes; of 'scores', the highest wins.",
         ("labels", "probabilities", "log-probabilities", "logits", "logit", "scores"),
@@ -44,6 +49,8 @@ class ModelOptions:
     activation: str | None = None
     inputs: str | None = None
     one_hot: bool = False
+    codes: bool = False
+    gaps: str | None = None
     outputs: str | None = None
     class_names: tuple[Any, ...] | None = None
 

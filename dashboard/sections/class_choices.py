@@ -71,7 +71,7 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
             width=140,
             **kept(choices, "class_row", _finished(job) + 1),
         )
-        row, which = rows.iloc[[number - 1]], f"row {number:,}"
+        row, which = rows.iloc[[number - 1]], f"row {rows.index[number - 1] + 1:,}"
     caption = f"The sliders start at the model's answer for {which}."
     if study.trial.answers.probabilities is None:
         caption += " It gives only labels, so one class has it all; a leaf shows a mix."

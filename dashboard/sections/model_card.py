@@ -30,7 +30,8 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
         )
     else:
         st.caption(
-            "ONNX, skops, torch, safetensors, XGBoost or LightGBM; pickle or Keras if you trust the file."
+            "ONNX, skops, torch, safetensors, XGBoost or LightGBM; pickle or Keras if you trust the file. "
+            "If it has a scaler, select both files at once."
         )
 
     if (training := visit.training) and not training.is_done:
@@ -71,5 +72,6 @@ def _options(visit: Visit) -> None:
         if option.choices:
             st.selectbox(name.capitalize(), option.choices, None, placeholder="Automatic", **tied(name))
     st.toggle("One-hot inputs", **tied("one_hot"))
+    st.toggle("Categories as codes", **tied("codes"))
     names = showing("option_class_names", ", ".join(map(str, visit.inputs.options.class_names or ())), rename)
     st.text_input("Class names, with commas between", help=OPTIONS["class_names"].help, **names)

@@ -7,14 +7,15 @@ import torch
 from lightgbm import LGBMClassifier
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import LabelEncoder, MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from tests.models.samples import DATA, pipeline_for
-from trepan_core import read_table
+from trepan_core import explain, read_table
 from trepan_core.errors import TableError
 from trepan_core.model_options import FixableError
 from trepan_core.models import check_model
@@ -246,12 +247,74 @@ class TestOneHot:
         )
         assert "pandas.get_dummies" in said(check, "warning")
 
-    def test_text_that_was_coded_by_hand_is_not_guessed(self, heart):
+
+class TestCodes:
+    @pytest.mark.parametrize(
+        "code",
+        [
+            lambda cells: cells.astype("category").cat.codes,
+            lambda cells: cells.factorize()[0],
+            LabelEncoder().fit_transform,
+        ],
+    )
+    @pytest.mark.parametrize("with_names", [True, False])
+    def test_text_is_coded_as_in_training_only_on_request(self, penguins, code, with_names):
+        rows = penguins.dropna(subset="body_mass_g")[["island", "sex", "body_mass_g", "species"]]
+        inputs = rows.iloc[:, :3].assign(island=code(rows.island), sex=code(rows.sex))
+        inputs = inputs if with_names else inputs.to_numpy()
+        model = DecisionTreeClassifier().fit(inputs, rows.species)
+        assert fixes(check_model(rows, model)) == [{"codes": True}]
+        check = check_model(rows, model, codes=True)
+        assert answers(check) == model.predict(inputs).tolist()
+        assert "does not say that those were its codes" in said(check, "warning")
+
+    def test_codes_are_scaled_with_the_numbers(self, heart):
+        rows = heart.drop(columns="diagnosis")
+        coded = rows.assign(
+            **{name: LabelEncoder().fit_transform(rows[name]) for name in rows.select_dtypes("str")}
+        )
+        inputs = StandardScaler().fit_transform(coded)
+        model = network().fit(inputs, heart.diagnosis)
+        assert fixes(check_model(heart, model, codes=True))[0] == {"inputs": "standardised"}
+        check = check_model(heart, model, codes=True, inputs="standardised")
+        np.testing.assert_allclose(check.model.predict_proba(rows), model.predict_proba(inputs), atol=1e-9)
+
+    def test_a_model_that_only_fails_on_text_is_offered_codes_too(self, heart):
         rows = heart[["age", "thallium", "diagnosis"]]
-        model = LogisticRegression().fit(np.c_[rows.age, rows.thallium.factorize()[0]], rows.diagnosis)
-        check = check_model(rows, model, "diagnosis")
-        assert 'numbers where the table has text: "thallium"' in said(check, "stop")
-        assert not fixes(check)
+        inputs = rows.iloc[:, :2].assign(thallium=LabelEncoder().fit_transform(rows.thallium))
+        model = make_pipeline(SimpleImputer(), LogisticRegression()).fit(inputs, rows.diagnosis)
+        assert fixes(check_model(rows, model)) == [{"codes": True}]
+        assert answers(check_model(rows, model, codes=True)) == model.predict(inputs).tolist()
+
+
+class TestGaps:
+    @pytest.fixture
+    def gappy(self, birds):
+        return birds.assign(body_mass_g=birds.body_mass_g.mask(birds.index % 10 == 0))
+
+    @pytest.fixture
+    def model(self, birds, sizes):
+        return make_pipeline(StandardScaler(), LogisticRegression()).fit(sizes, birds.species)
+
+    def test_each_usual_treatment_is_offered(self, gappy, model):
+        assert [fix["gaps"] for fix in fixes(check_model(gappy, model))] == ["drop", "median", "mean", "zero"]
+
+    @pytest.mark.parametrize("gaps", ["median", "mean", "zero"])
+    def test_gaps_are_filled_for_the_model_and_stay_gaps_for_the_tree(self, gappy, model, gaps):
+        rows = gappy.drop(columns="species")
+        filled = rows.fillna(0 if gaps == "zero" else getattr(rows, gaps)())
+        check = check_model(gappy, model, gaps=gaps)
+        np.testing.assert_allclose(check.model.predict_proba(rows), model.predict_proba(filled))
+        assert check.rows.body_mass_g.isna().sum() == 35
+        assert '35 of 342 rows have an empty cell, in "body_mass_g"' in said(check, "warning")
+
+    def test_dropped_rows_leave_the_test_table_too_and_the_reader_is_told(self, gappy, model):
+        result = explain(gappy, model, test=gappy[:100], gaps="drop", max_nodes=3)
+        assert (result.provenance.n_growth_rows, result.held_out.fidelity.count) == (342 - 35, 90)
+        assert "left out" in result.provenance.warnings[0]
+
+    def test_dropping_every_row_is_a_stop(self, gappy, model):
+        assert "none would be left" in said(check_model(gappy[::10], model, gaps="drop"), "stop")
 
 
 class TestClasses:

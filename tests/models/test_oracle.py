@@ -231,7 +231,7 @@ def test_class_names_stand_for_the_models_codes(points):
         (lambda x: MultiOutputClassifier(LogisticRegression()).fit(x, x > 0), "several labels"),
         (lambda x: LogisticRegression().fit(x[:, :3], x[:, 0] > 0), "takes 3 columns, but the table has 4"),
         (lambda x: "model.onnx", "load_model"),
-        (lambda x: {}, "no predict method"),
+        (lambda x: 7, "no predict method"),
         (lambda x: lambda rows: 1 / 0, "ZeroDivisionError"),
         (lambda x: lambda rows: sys.exit(1), "SystemExit"),
         (lambda x: lambda rows: None, "shape"),

@@ -170,7 +170,7 @@ def test_a_model_knows_its_files_and_an_upload_can_be_read_twice():
         ([b"age,sex\n63,male\n"], "not a model in a known format"),
         ([(DEMOS / "heart.onnx").read_bytes()[:5000]], "looks like an ONNX model.*cut short"),
         ([written(torch.save, small_network())[:1000]], "cut short"),
-        ([pickle.dumps(1), pickle.dumps(2)], "do not make one model"),
+        ([pickle.dumps(1), pickle.dumps(2)], "file0 is a pickle.* and file1 is a pickle"),
     ],
 )
 def test_files_that_are_no_model_are_refused(contents, message):

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import ModelError
+from trepan_core.models.encodings import Input, levels_of
 from trepan_core.models.messages import cannot_take_missing
-from trepan_core.models.one_hot import Input, indicator, levels_of
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import as_text, match_values
 from trepan_core.phrases import listed
@@ -31,9 +31,12 @@ class Feed:
     inputs: tuple[Input, ...]
     categories: Mapping[int, Sequence[Category]]
     """The model's own spellings, by input position."""
+    fillings: Mapping[str, float]
+    """What stands in for an empty cell, by column."""
     scaling: Mapping[int, tuple[float, float]]
     """What to subtract and what to divide by, by input position."""
     layout: str = ""
+    """How the categories become numbers, in words; empty if they do not."""
 
     @property
     def features(self) -> list[str]:
@@ -42,10 +45,10 @@ class Feed:
         return [name for name in self.columns if name in used]
 
     def prepare(self, rows: Rows, signature: Signature) -> Any:
-        untouched = not self.scaling and not any(one.is_indicator for one in self.inputs)
+        untouched = not (self.fillings or self.scaling or self.layout)
         if signature.takes == "table" and untouched and signature.names is None:
             return rows if self._in_order(rows) else self._named(rows)[self.features]
-        table = self._named(rows)
+        table = self.filled(self._named(rows))
         cells = [self._cells(table, position) for position in range(len(self.inputs))]
         if signature.takes == "table":
             return self._table(cells, signature, as_given=rows)
@@ -57,6 +60,14 @@ class Feed:
             for position, column in enumerate(cells)
         ]
         return arrays if signature.takes == "columns" else np.stack(arrays, axis=1)
+
+    def filled(self, table: pd.DataFrame) -> pd.DataFrame:
+        gaps = [name for name in self.fillings if name in table and table[name].hasnans]
+        return (
+            table.astype(dict.fromkeys(gaps, float)).fillna({name: self.fillings[name] for name in gaps})
+            if gaps
+            else table
+        )
 
     def _in_order(self, rows: Rows) -> bool:
         frame = as_frame(rows)
@@ -79,11 +90,9 @@ class Feed:
     def _cells(self, table: pd.DataFrame, position: int) -> pd.Series:
         one = self.inputs[position]
         cells = table[one.column]
-        if one.is_indicator:
-            cells = pd.Series(indicator(cells, one.category), index=table.index, name=one.column)
-        if position in self.scaling:
-            shift, scale = self.scaling[position]
-            return pd.Series((as_floats(cells) - shift) / scale, index=table.index, name=one.column)
+        if one.is_encoded or position in self.scaling:
+            shift, scale = self.scaling.get(position, (0, 1))
+            return pd.Series((one.numbers(cells) - shift) / scale, index=table.index, name=one.column)
         if position in self.categories:
             return respelt(cells, match_values(levels_of(cells), self.categories[position]))
         return cells
@@ -96,7 +105,7 @@ class Feed:
         table = pd.DataFrame(dict(enumerate(arrays)), copy=False)
         if signature.names is not None:
             return table.set_axis(list(signature.names), axis=1)
-        if isinstance(as_given, np.ndarray) or self.layout:
+        if isinstance(as_given, np.ndarray) or any(one.is_indicator for one in self.inputs):
             return table.to_numpy()
         return table.set_axis(self.features, axis=1)
 

@@ -19,12 +19,14 @@ def load_model(
     outputs: str | None = None,
     class_names: Sequence[Any] | None = None,
     one_hot: bool = False,
+    codes: bool = False,
+    gaps: str | None = None,
 ) -> Model:
     """Load a model from its files into a worker process. `model_options.OPTIONS` explains the options.
 
     Raises a `FixableError` when an option is needed, and any other `ModelError` when none would help.
     """
-    options = ModelOptions(trust, activation, inputs, one_hot, outputs, class_names)  # type: ignore[arg-type]
+    options = ModelOptions(trust, activation, inputs, one_hot, codes, gaps, outputs, class_names)  # type: ignore[arg-type]
     files = [_read(source) for source in paths]
     if not files:
         raise ModelError("No model file was given. Give its path, or upload it.")

@@ -1,12 +1,12 @@
 """Wording that several parts share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from trepan_core.errors import ModelError
 from trepan_core.model_options import Fix, FixableError
-from trepan_core.phrases import listed
+from trepan_core.phrases import joined, listed
 
 NOT_A_CLASSIFIER = (
     "Only classifiers can be explained, not regression. To explain a regression, wrap it in a function "
@@ -21,15 +21,17 @@ def regression(evidence: str) -> ModelError:
 def cannot_take_missing(columns: Iterable[Any]) -> ModelError:
     return ModelError(
         f"The model cannot take missing values, and the table has some in {listed(columns)}. "
-        "Fill or remove those rows, or save an imputer inside the model."
+        "Treat them as they were in training, or save an imputer inside the model."
     )
 
 
-def needs_trust(name: str, what: str) -> FixableError:
+def needs_trust(files: Mapping[str, str]) -> FixableError:
+    """`files` says what each one is."""
+    kinds = joined([f"{name} is {what}" for name, what in files.items()], "and")
     return FixableError(
-        f"{name} is {what}, which can run any code when it is loaded. Trust it only if you know who made "
+        f"{kinds}, which can run any code when it is loaded. Trust it only if you know who made "
         "it; an ONNX file needs no trust.",
-        [Fix(f"I trust {name}: load it", {"trust": True})],
+        [Fix(f"I trust {joined(list(files), 'and')}: load it", {"trust": True})],
     )
 
 

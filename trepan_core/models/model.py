@@ -36,6 +36,11 @@ class Model:
         return self.predictor.signature
 
     @property
+    def class_names(self) -> tuple[Any, ...] | None:
+        """Those that the user gave, or else those that were saved beside the model."""
+        return self.options.class_names or tuple(self.signature.class_names or ()) or None
+
+    @property
     def files(self) -> Mapping[str, str]:
         """The SHA-256 of each file, by name. Empty for a model passed from Python."""
         return self.predictor.hashes if isinstance(self.predictor, Worker) else {}

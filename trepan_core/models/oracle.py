@@ -40,7 +40,9 @@ class Oracle:
         output = self.model.run(rows)
         self.n_queries += len(rows)
         if decoder is None:
-            decoder = Decoder.probe(output, self.model.signature, self.model.options)
+            decoder = Decoder.probe(
+                output, self.model.signature, self.model.options.outputs, self.model.class_names
+            )
             self.model = replace(self.model, decoder=decoder)
 
         if decoder.kind != "labels":

@@ -8,7 +8,7 @@ import pandas as pd
 
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_CLASSES
-from trepan_core.model_options import Fix, FixableError, ModelOptions
+from trepan_core.model_options import Fix, FixableError
 from trepan_core.models.messages import NOT_A_CLASSIFIER
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.phrases import counted, listed
@@ -29,17 +29,19 @@ class Decoder:
     has_probabilities: bool
 
     @classmethod
-    def probe(cls, output: Output, signature: Signature, options: ModelOptions) -> Self:
-        """Settle what a model returns, from its first answers."""
+    def probe(
+        cls, output: Output, signature: Signature, outputs: str | None, names: tuple[Category, ...] | None
+    ) -> Self:
+        """Settle what a model returns, from its first answers and what was said of its outputs and names."""
         values = checked(output.values)
         gives_both = output.probabilities is not None
-        kind = "labels" if gives_both else options.outputs or signature.outputs or _kind_of(values, signature)
+        kind = "labels" if gives_both else outputs or signature.outputs or _kind_of(values, signature)
         if kind == "labels":
-            classes = tuple(signature.classes or _classes_among(values, options.class_names))
+            classes = tuple(signature.classes or _classes_among(values, names))
         else:
             classes = tuple(signature.classes or range(max(values.shape[1], 2)))
         refuse_too_many(len(classes))
-        names = options.class_names or classes
+        names = names or classes
         if len(names) != len(classes):
             raise ModelError(
                 f"The model has {counted(len(classes), 'class')}, but {len(names)} names were given "

@@ -25,6 +25,8 @@ class Signature:
     scaling: Literal["inside", "possible", "likely"] = "possible"
     """Whether the training rows were scaled by something that was not saved with the model."""
     classes: Sequence[Any] | None = None
+    class_names: Sequence[Any] | None = None
+    """What the classes stand for, if that was saved beside the model."""
     outputs: str | None = None
     notes: Sequence[str] = ()
     """Doubts that arose while loading, for the model check to show."""

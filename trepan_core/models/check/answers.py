@@ -87,13 +87,16 @@ def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
 
 
 def judge_layout(readings: list[Reading]) -> Iterator[Finding]:
-    """`readings` differ in where the one-hot columns stand; the first is the one in use."""
+    """`readings` differ in how the categories become numbers; the first is the one in use."""
     chosen, *rivals = readings
     assert chosen.model.feed
     if not (layout := chosen.model.feed.layout):
         return
-    truth, said = chosen.truth, f"The categories are one-hot encoded, {layout}."
-    if (truth and all(truth.clearly_prefers(chosen.at_best, rival.at_best) for rival in rivals)) or (
+    truth, said = chosen.truth, f"The categories are {layout}."
+    if any(one.codes for one in chosen.model.feed.inputs):
+        doubt = "The model does not say that those were its codes. To be sure, save the encoder inside it."
+        yield Finding("warning", f"{said} {doubt}")
+    elif (truth and all(truth.clearly_prefers(chosen.at_best, rival.at_best) for rival in rivals)) or (
         chosen.model.signature.names and not rivals
     ):
         yield Finding("ok", said)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 
@@ -9,9 +10,9 @@ from trepan_core.errors import TableError
 from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.check.categories import judge_categories, known_categories, merge_spellings
 from trepan_core.models.check.findings import Finding
+from trepan_core.models.encodings import is_text, layouts, levels_of, named_inputs, with_codes_marked
 from trepan_core.models.matching import goes_by_name
 from trepan_core.models.model import Model
-from trepan_core.models.one_hot import is_text, layouts, levels_of, named_inputs, with_codes_marked
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import match_values
 from trepan_core.phrases import listed
@@ -133,12 +134,13 @@ def _by_width(
         for choice in choices()
         if fits_as_it_is(choice[1]) or layouts(table[choice[1]], signature.width)
     )
-    return next(fitting, next(choices()))
+    as_wide = (choice for choice in choices() if len(choice[1]) == signature.width)
+    return next(chain(fitting, as_wide, choices()))
 
 
 def _evident_label(table: pd.DataFrame, candidates: list[str], signature: Signature) -> str | None:
     """The one candidate that has the model's class names, or else the one that has as few values."""
-    classes = signature.classes or ()
+    classes = signature.class_names or signature.classes or ()
     few = [
         name for name in candidates if 2 <= table[name].nunique() <= (len(classes) or MOST_CLASSES_TO_GUESS)
     ]

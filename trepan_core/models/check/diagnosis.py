@@ -7,7 +7,8 @@ import pandas as pd
 from trepan_core.errors import ModelError
 from trepan_core.model_options import Fix, FixableError
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.matching import ONE_HOT
+from trepan_core.models.check.gaps import DROP, FILLS
+from trepan_core.models.matching import CODES, ONE_HOT
 from trepan_core.models.messages import cannot_take_missing
 from trepan_core.models.model import Model
 from trepan_core.models.oracle import Oracle
@@ -17,12 +18,21 @@ from trepan_core.models.worker.process import WorkerError
 def diagnose(error: ModelError, model: Model, table: pd.DataFrame, sample: pd.DataFrame) -> Finding:
     if isinstance(error, FixableError | WorkerError):
         return Finding.of(error)
-    gaps, filled = sample.columns[sample.isna().any()], sample.ffill().bfill()
-    if _answers(model, table, filled):
-        return Finding.of(cannot_take_missing(gaps) if len(gaps) else error)
-    if not model.options.one_hot and _answers(model.with_options(one_hot=True), table, filled):
-        problem = "The model fails on the table's text, but answers if each category has a column."
-        return Finding("stop", problem, (ONE_HOT,))
+    gaps, complete = sample.columns[sample.isna().any()], sample.ffill().bfill()
+    if _answers(model, table, complete):
+        if not len(gaps):
+            return Finding.of(error)
+        fills = FILLS if _answers(model.with_options(gaps="median"), table, sample) else ()
+        return Finding("stop", str(cannot_take_missing(gaps)), (DROP, *fills))
+    encodings = [
+        fix for fix in (ONE_HOT, CODES) if _answers(model.with_options(**fix.options), table, complete)
+    ]
+    if encodings:
+        return Finding(
+            "stop",
+            "The model fails on the table's text, but answers if it is turned into numbers.",
+            tuple(encodings),
+        )
     return Finding.of(error)
 
 
@@ -30,7 +40,9 @@ def _answers(model: Model, table: pd.DataFrame, rows: pd.DataFrame) -> bool:
     try:
         Oracle(model.adapted_to(table)).ask(rows)
     except ModelError as error:
-        return isinstance(error, FixableError) and error.fixes != (ONE_HOT,)
+        return isinstance(error, FixableError) and {ONE_HOT.label, CODES.label}.isdisjoint(
+            fix.label for fix in error.fixes
+        )
     return True
 
 

@@ -15,12 +15,13 @@ from trepan_core.models.check.categories import merge_spellings
 from trepan_core.models.check.columns import Columns, settle_columns
 from trepan_core.models.check.diagnosis import diagnose, with_next_fix
 from trepan_core.models.check.findings import Finding
+from trepan_core.models.check.gaps import judge_gaps, rows_to_use
 from trepan_core.models.check.reading import Reading, read
 from trepan_core.models.check.scaling import judge_scaling
 from trepan_core.models.check.truth import Truth
+from trepan_core.models.encodings import with_codes_marked
 from trepan_core.models.matching import ONE_HOT
 from trepan_core.models.model import Model, as_model
-from trepan_core.models.one_hot import with_codes_marked
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.roles import Role, apply_roles
 from trepan_core.tables.schema import named
@@ -38,7 +39,7 @@ class ModelCheck:
     """The table's columns that the model gets."""
     roles: dict[str, Role]
     rows: pd.DataFrame
-    """The table after roles and spelling matching."""
+    """The table after roles and spelling matching, without any rows that were left out."""
     model: Model
     """Takes `rows[features]` in the table's own units, and answers in class names."""
 
@@ -59,7 +60,8 @@ class ModelCheck:
                 f"The other table lacks {listed(absent)}. Give it the same columns as the first."
             )
         roles = {name: role for name, role in self.roles.items() if name in table}
-        return merge_spellings(apply_roles(table, roles), self.model.signature, like=self.rows)
+        merged = merge_spellings(apply_roles(table, roles), self.model.signature, like=self.rows)
+        return rows_to_use(merged, self.features, self.model.options.gaps)
 
 
 def check_model(
@@ -77,15 +79,20 @@ def _check(
     table: pd.DataFrame, model: Model, label: str | None, roles: Mapping[str, Role], infer_label: bool = True
 ) -> ModelCheck:
     columns = settle_columns(table, model, label, roles, infer_label)
-    findings = [*(Finding("warning", note) for note in model.signature.notes), *columns.findings]
-    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, columns.rows, model)
+    findings = [
+        *(Finding("warning", note) for note in model.signature.notes),
+        *columns.findings,
+        *judge_gaps(columns.rows[columns.features], model.options.gaps),
+    ]
+    rows = rows_to_use(columns.rows, columns.features, model.options.gaps)
+    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, rows, model)
     if not result.passed:
         return result
 
-    features = columns.rows[columns.features]
+    features = rows[columns.features]
     positions = _positions_to_check(features)
     sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
-    truth = None if columns.label is None else Truth.of(columns.rows[columns.label], positions)
+    truth = None if columns.label is None else Truth.of(rows[columns.label], positions)
     truth = truth if truth and (truth.codes >= 0).any() else None
     try:
         readings = read(model, marked, sample, truth)

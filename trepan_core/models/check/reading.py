@@ -47,7 +47,7 @@ class Reading:
         assert self.truth
         own = self.model.signature.classes or self.decoder.classes
         are_codes = list(own) == list(range(len(own))) or not match_values(own, self.truth.values)
-        if are_codes or self.model.options.class_names:
+        if are_codes or self.model.class_names:
             return self.truth.best_codes(self.answers.labels, len(self.decoder.classes))
         return self.truth.codes_of(self.decoder.names)
 
@@ -93,10 +93,8 @@ def read(model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth |
 
 def _named(reading: Reading, values: Sequence[Category]) -> Reading:
     """Name the classes as the label column does, where that can be known."""
-    decoder, answers, options = reading.decoder, reading.answers, reading.model.options
-    is_open_ended = (
-        decoder.kind == "labels" and not reading.model.signature.classes and not options.class_names
-    )
+    decoder, answers, model = reading.decoder, reading.answers, reading.model
+    is_open_ended = decoder.kind == "labels" and not model.signature.classes and not model.class_names
     if is_open_ended and (classes := _all_classes(decoder.classes, values)):
         # The rows checked need not draw every class from a model that gives only labels.
         moved = np.array([classes.index(one) for one in decoder.classes])
@@ -110,12 +108,12 @@ def _named(reading: Reading, values: Sequence[Category]) -> Reading:
     if len(set(names)) < len(names):
         names = decoder.names
     are_words = any(isinstance(name, str) for name in names)
-    if len(matches) < len(names) == len(values) and not options.class_names and not (are_words and matches):
+    if len(matches) < len(names) == len(values) and not model.class_names and not (are_words and matches):
         assert reading.truth
         # Codes follow LabelEncoder's sorted order; words that differ from the label's follow no order.
         codes = reading.truth.best_codes(answers.labels, len(names)) if are_words else range(len(names))
         names = tuple(values[code] for code in codes)
-    return Reading(replace(reading.model, decoder=replace(decoder, names=names)), answers, reading.truth)
+    return Reading(replace(model, decoder=replace(decoder, names=names)), answers, reading.truth)
 
 
 def _all_classes(seen: Sequence[Category], values: Sequence[Category]) -> tuple[Category, ...] | None:

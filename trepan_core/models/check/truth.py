@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from trepan_core.models.one_hot import levels_of
+from trepan_core.models.encodings import levels_of
 from trepan_core.tables.schema import Category
 
 CLEAR_Z = 2.0

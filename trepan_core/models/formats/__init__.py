@@ -3,13 +3,14 @@
 import io
 import re
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_UNPACKED_BYTES
 from trepan_core.model_options import ModelOptions
-from trepan_core.models.libraries import imported
+from trepan_core.models.libraries import imported, predictor_of
 from trepan_core.models.messages import blaming_the_model, needs_trust
 from trepan_core.models.predictor import Predictor
 from trepan_core.phrases import listed
@@ -20,6 +21,9 @@ class File:
     name: str
     content: bytes
     companions: Mapping[str, bytes]
+    """The files that are no parts of their own, among which an ONNX model finds its weights."""
+    notes: list[str]
+    """For a reader to add its doubts to."""
 
     def open(self) -> io.BytesIO:
         return io.BytesIO(self.content)
@@ -34,13 +38,15 @@ class Format:
     member: str | None = None
     """A pattern for the name of a file inside a zip archive."""
     runs_code: bool = False
+    holds_objects: bool = False
+    """Whether it can hold a scaler or an encoder as well as a model."""
 
 
 ONNX = Format("an ONNX model", "onnx_model:read", start=rb"\x08[\x01-\x40][\x12\x1a\x22\x28\x32\x3a\x42]")
 # The first match wins: TorchScript and .pt2 archives hold a data.pkl too, and a safetensors file starts with
 # a length, which can look like anything.
 FORMATS = (
-    Format("a skops file", "scikit_files:read_skops", member=r"schema\.json"),
+    Format("a skops file", "scikit_files:read_skops", member=r"schema\.json", holds_objects=True),
     Format("a Keras file", "keras_files:read", rb"\x89HDF", r"model\.weights\.(h5|npz)", runs_code=True),
     Format(
         "a torch.export archive",
@@ -60,47 +66,60 @@ FORMATS = (
         # A pickle of any protocol, then the compressors of joblib.
         start=rb"\x80[\x02-\x05]|c[\w.]+\n[\w.]+\n|\x78[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\x00\x00",
         runs_code=True,
+        holds_objects=True,
     ),
 )
 EXTRAS = ("xgboost", "lightgbm", "keras")
 
 
-def recognise(files: Mapping[str, bytes], trust: bool) -> tuple[Format, File]:
-    """Find the model among the files, without reading anything that could run code."""
-    # Only ONNX comes in several files, and its raw weights could start with any bytes.
-    candidates = [name for name in files if len(files) == 1 or not name.endswith(".data")]
+def recognise(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:
+    """The format of each part of the model, without reading anything that could run code."""
+    # The raw weights of an ONNX model could start with any bytes.
+    candidates = [name for name in files if not name.endswith(".data")] or list(files)
     formats = {name: _format_of(name, files[name]) for name in candidates}
-    models = [name for name in candidates if len(files) == 1 or formats[name] is ONNX]
-    if len(models) != 1:
-        raise ModelError(
-            f"{listed(files)} do not make one model. Give one file, or an ONNX file with its weights file. "
-            "A scaler or encoder belongs inside the model, as a step of a pipeline."
-        )
-    [name] = models
-    if (found := formats[name]) is None:
+    if ONNX in formats.values():
+        formats = {name: one for name, one in formats.items() if one and (one is ONNX or one.holds_objects)}
+    known = {name: one for name, one in formats.items() if one}
+    if name := next((name for name in formats if name not in known), None):
         raise ModelError(
             f"{name} is not a model in a known format. Save the model as ONNX, skops, torch, safetensors, "
             "XGBoost (.json, .ubj), LightGBM (.txt), Keras, pickle or joblib."
             + (" Give the .onnx file along with it." if name.endswith(".data") else "")
         )
-    if found.runs_code and not trust:
-        raise needs_trust(name, found.what)
-    return found, File(name, files[name], {other: files[other] for other in files if other != name})
+    if (risky := {name: one.what for name, one in known.items() if one.runs_code}) and not trust:
+        raise needs_trust(risky)
+    return known
 
 
 def open_files(files: Mapping[str, bytes], options: ModelOptions) -> Predictor:
-    found, file = recognise(files, options.trust)
-    failure = f"{file.name} looks like {found.what}, but cannot be loaded"
+    formats, notes = recognise(files, options.trust), list[str]()
+    companions = {name: files[name] for name in files if name not in formats}
+    parts = {}
+    for name, found in formats.items():
+        with _loading(name, found.what):
+            parts[name] = imported(f"{__name__}.{found.reader}")(
+                File(name, files[name], companions, notes), options
+            )
+    with blaming_the_model(f"{listed(parts)} cannot be used as a model", " ".join(notes) or "Save it again."):
+        predictor = predictor_of(parts)
+    return replace(
+        predictor, signature=replace(predictor.signature, notes=[*predictor.signature.notes, *notes])
+    )
+
+
+@contextmanager
+def _loading(name: str, what: str) -> Iterator[None]:
+    failure = f"{name} looks like {what}, but cannot be loaded"
     with blaming_the_model(failure, "It may be damaged or cut short: save it again."):
         try:
-            return imported(f"{__name__}.{found.reader}")(file, options)
+            yield
         except ModuleNotFoundError as error:
-            raise _not_installed(file.name, str(error.name).partition(".")[0]) from None
+            raise _not_installed(name, str(error.name).partition(".")[0]) from None
         except AttributeError as error:
             if "__main__" not in str(error):
                 raise
             raise ModelError(
-                f"{file.name} needs a class or function of the script that saved it, which is not in the "
+                f"{name} needs a class or function of the script that saved it, which is not in the "
                 "file. Save the model as ONNX, or pass it to explain() in that script."
             ) from None
 

@@ -1,9 +1,8 @@
-"""skops files, and trusted pickles of any model."""
+"""skops files, and trusted pickles. They may hold a model, a part of one, or several parts."""
 
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import joblib
@@ -14,18 +13,16 @@ from trepan_core.errors import ModelError
 from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.formats.skops_audit import TRUSTED_TYPES, check_trees
-from trepan_core.models.libraries import predictor_of
 from trepan_core.models.messages import needs_trust
-from trepan_core.models.predictor import Predictor
 from trepan_core.phrases import listed
 
 
-def read_skops(file: File, options: ModelOptions) -> Predictor:
+def read_skops(file: File, options: ModelOptions) -> Any:
     import skops.io
 
     unknown = [name for name in skops.io.get_untrusted_types(data=file.content) if name not in TRUSTED_TYPES]
     if unknown and not options.trust:
-        raise needs_trust(file.name, f"a skops file that calls {listed(unknown)}")
+        raise needs_trust({file.name: f"a skops file that calls {listed(unknown)}"})
 
     def load() -> Any:
         model = skops.io.loads(file.content, trusted=[*TRUSTED_TYPES, *unknown])
@@ -35,21 +32,21 @@ def read_skops(file: File, options: ModelOptions) -> Predictor:
     return _minding_versions(file, load)
 
 
-def read_pickle(file: File, _: ModelOptions) -> Predictor:
+def read_pickle(file: File, _: ModelOptions) -> Any:
     return _minding_versions(file, lambda: joblib.load(file.open()))
 
 
-def _minding_versions(file: File, load: Callable[[], Any]) -> Predictor:
+def _minding_versions(file: File, load: Callable[[], Any]) -> Any:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", InconsistentVersionWarning)
         try:
-            predictor = predictor_of(load())
+            content = load()
         except Exception as error:
             if isinstance(error, ModelError) or not (notes := _version_notes(file, caught)):
                 raise
             raise ModelError(f"{file.name} cannot be loaded ({error}). {notes[0]}") from error
-    notes = [*predictor.signature.notes, *_version_notes(file, caught)]
-    return replace(predictor, signature=replace(predictor.signature, notes=notes))
+    file.notes.extend(_version_notes(file, caught))
+    return content
 
 
 def _version_notes(file: File, caught: list[warnings.WarningMessage]) -> list[str]:

@@ -3,7 +3,6 @@
 import math
 import pickle
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -29,19 +28,26 @@ SAFE_LAYERS = [getattr(torch.nn, name) for name in LAYER_NAMES.split()]
 CHECKPOINT_KEYS = ("state_dict", "model_state_dict", "model_state", "model", "net")
 
 
-def read_saved(file: File, options: ModelOptions) -> Predictor:
-    saved = _load(file, options.trust)
-    while isinstance(saved, Mapping) and (
-        key := next((key for key in CHECKPOINT_KEYS if key in saved), None)
-    ):
-        saved = saved[key]
+def read_saved(file: File, options: ModelOptions) -> Any:
+    return _unpacked(_load(file, options.trust), file, options)
+
+
+def _unpacked(saved: Any, file: File, options: ModelOptions) -> Any:
+    """A checkpoint keeps its other entries, among which may be a scaler or names."""
+    if isinstance(saved, Mapping) and (key := next((key for key in CHECKPOINT_KEYS if key in saved), None)):
+        others = {name: entry for name, entry in saved.items() if name not in CHECKPOINT_KEYS}
+        return {key: _unpacked(saved[key], file, options)} | {
+            name: entry
+            for name, entry in others.items()
+            if not isinstance(entry, Mapping) and not callable(entry)
+        }
     if isinstance(saved, torch.nn.Module):
         return torch_predictor(saved)
     if not isinstance(saved, Mapping) or not all(map(torch.is_tensor, saved.values())):
         raise ModelError(
             f"{file.name} holds neither a network nor its weights. Use torch.save(model.state_dict(), path)."
         )
-    return _from_weights(saved, options, in_saved_order=True)
+    return _from_weights(saved, file, options, in_saved_order=True)
 
 
 def _load(file: File, trust: bool) -> Any:
@@ -52,20 +58,20 @@ def _load(file: File, trust: bool) -> Any:
         if trust:
             raise
         raise needs_trust(
-            file.name, "a torch file with more in it than weights and standard layers"
+            {file.name: "a torch file with more in it than weights and standard layers"}
         ) from None
 
 
 def read_safetensors(file: File, options: ModelOptions) -> Predictor:
-    return _from_weights(safetensors.torch.load(file.content), options, in_saved_order=False)
+    return _from_weights(safetensors.torch.load(file.content), file, options, in_saved_order=False)
 
 
 def _from_weights(
-    weights: Mapping[str, torch.Tensor], options: ModelOptions, in_saved_order: bool
+    weights: Mapping[str, torch.Tensor], file: File, options: ModelOptions, in_saved_order: bool
 ) -> Predictor:
     network, notes = rebuild(weights, options.activation, in_saved_order)
-    predictor = torch_predictor(network)
-    return replace(predictor, signature=replace(predictor.signature, notes=notes))
+    file.notes.extend(notes)
+    return torch_predictor(network)
 
 
 def read_script(file: File, _: ModelOptions) -> Predictor:

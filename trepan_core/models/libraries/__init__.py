@@ -14,10 +14,13 @@ ADAPTERS = {
     "sklearn.BaseEstimator": "scikit:estimator_predictor",
     "keras.Model": "networks:keras_predictor",
     "torch.Module": "networks:torch_predictor",
+    **dict.fromkeys(["builtins.dict", "builtins.list", "builtins.tuple"], "bundles:bundle_predictor"),
 }
 
 
 def predictor_of(model: Any) -> Predictor:
+    if isinstance(model, Predictor):
+        return model
     if isinstance(model, str | os.PathLike):
         raise ModelError(f"The model is a file name. Load it first: load_model({str(model)!r}).")
     if isinstance(model, type):

@@ -1,5 +1,6 @@
 """scikit-learn estimators and pipelines, among them the wrappers of XGBoost and LightGBM."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -37,6 +38,8 @@ SCALERS = {f"sklearn.{name}" for name in _SCALERS.split()}
 
 
 def estimator_predictor(model: Any) -> Predictor:
+    if not hasattr(model, "predict") and hasattr(model, "fit_transform"):
+        return predictor_of({type(model).__name__: model})  # which says that the classifier is lacking
     if not hasattr(model, "predict") or not hasattr(model, "fit"):
         return plain_predictor(model)
     steps = steps_of(model)
@@ -54,31 +57,38 @@ def estimator_predictor(model: Any) -> Predictor:
     else:
         methods = ["predict", "predict_proba"]
 
+    inputs, admit = entrance_of(model)
+    signature = replace(
+        inputs, classes=classes, outputs="labels" if classes and "predict" in methods else None
+    )
+    return Predictor(signature, partial(_run, model, methods, admit))
+
+
+def _run(model: Any, methods: list[str], admit: Callable[[Any], Any], rows: Any) -> Output:
+    return Output(*(as_array(getattr(model, method)(admit(rows))) for method in methods))
+
+
+def entrance_of(estimator: Any) -> tuple[Signature, Callable[[Any], Any]]:
+    """What a classifier or a transformer takes, and a function that puts rows in that form."""
+    steps = steps_of(estimator)
     inputs = _inputs_of(steps)
     encoded = encoded_categories(steps, list(inputs.names)) if inputs.names else {}
     categories = {
         name: [as_category(one) for one in known if not pd.isna(one)] for name, known in encoded.items()
     }
-    signature = replace(
-        inputs,
-        categories={**categories, **inputs.categories},
-        scaling=_scaling(steps),
-        classes=classes,
-        outputs="labels" if classes and "predict" in methods else None,
-    )
+    signature = replace(inputs, categories={**categories, **inputs.categories}, scaling=_scaling(steps))
     blanks = {name: _blank(known) for name, known in encoded.items() if known.dtype == object}
-    return Predictor(signature, partial(_run, model, methods, signature, blanks))
+    return signature, partial(_admitted, signature, blanks)
 
 
-def _run(model: Any, methods: list[str], signature: Signature, blanks: dict[str, Any], rows: Any) -> Output:
+def _admitted(signature: Signature, blanks: dict[str, Any], rows: Any) -> Any:
     # An estimator that was fitted on an array warns when it is given names.
     if signature.names is None and signature.width is not None and isinstance(rows, pd.DataFrame):
         rows = rows.to_numpy(na_value=np.nan)
     for name, blank in blanks.items():
         if rows[name].hasnans:
             rows = rows.assign(**{name: rows[name].astype(object).where(rows[name].notna(), blank)})
-    # A copy, as a transformer made with copy=False writes to its input.
-    return Output(*(as_array(getattr(model, method)(rows.copy())) for method in methods))
+    return rows.copy()  # A transformer made with copy=False writes to its input.
 
 
 def _blank(known: np.ndarray) -> Any:

@@ -1,6 +1,6 @@
-"""The usual ways in which category columns are spread over a model's inputs."""
+"""The usual ways in which category columns become a model's inputs: one-hot columns, or codes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +8,32 @@ import pandas as pd
 
 from trepan_core.limits import MAX_COLUMNS
 from trepan_core.models.spelling import match_columns, match_values
-from trepan_core.tables.schema import Category, as_category, in_order
+from trepan_core.tables.schema import Category, as_category, as_floats, in_order
 
 
 @dataclass(frozen=True)
 class Input:
-    """One of the model's inputs: a column as it is, or a 0/1 indicator of one category (None for missing)."""
+    """One of the model's inputs: a column as it is, a 0/1 indicator of one category, or a column's codes."""
 
     column: str
     is_indicator: bool = False
     category: Category | None = None
+    """None stands for missing, here and among the codes."""
+    codes: tuple[Category | None, ...] = ()
+    """The category of each code from 0 up. Any other gets -1, as it does in pandas."""
+
+    @property
+    def is_encoded(self) -> bool:
+        return self.is_indicator or bool(self.codes)
+
+    def numbers(self, cells: pd.Series) -> np.ndarray:
+        if self.is_indicator:
+            return (cells.isna() if self.category is None else cells.isin([self.category])).to_numpy(float)
+        if not self.codes:
+            return as_floats(cells)
+        code_of = {category: float(code) for code, category in enumerate(self.codes)}
+        places, found = pd.factorize(cells)
+        return np.array([code_of.get(one, -1.0) for one in (*map(as_category, found), None)])[places]
 
 
 Levels = list[Category | None]
@@ -27,6 +43,13 @@ KEPT_LEVELS: dict[str, Callable[[Levels, bool], Levels]] = {
     ", without each first category": lambda levels, _: levels[1:],
     ", with one column where there are two categories": lambda levels, _: levels[len(levels) == 2 :],
     ", with missing as a category": lambda levels, has_missing: levels + [None] * has_missing,
+}
+
+
+CODED_LEVELS: dict[str, Callable[[pd.Series], Sequence[Category | None]]] = {
+    "in sorted order": lambda cells: levels_of(cells),
+    "in sorted order, with missing last": lambda cells: [*levels_of(cells), *[None] * cells.hasnans],
+    "in the order of the table's rows": lambda cells: [*map(as_category, cells.dropna().unique())],
 }
 
 
@@ -68,7 +91,10 @@ def layouts(rows: pd.DataFrame, width: int | None) -> dict[tuple[Input, ...], st
             spread = {name: [Input(name)] for name in numbers}
             spread |= {name: [Input(name, True, level) for level in kept[name]] for name in categories}
             for ordering, names in orders.items():
-                found.setdefault(tuple(one for name in names for one in spread[name]), ordering + dropping)
+                found.setdefault(
+                    tuple(one for name in names for one in spread[name]),
+                    f"one-hot encoded, {ordering}{dropping}",
+                )
     return found
 
 
@@ -101,5 +127,15 @@ def named_inputs(rows: pd.DataFrame, names: Sequence[str], one_hot: bool) -> dic
     return inputs
 
 
-def indicator(cells: pd.Series, category: Category | None) -> np.ndarray:
-    return (cells.isna() if category is None else cells.isin([category])).to_numpy(dtype=float)
+def codings(
+    rows: pd.DataFrame, inputs: Sequence[Input], text: Collection[str]
+) -> dict[tuple[Input, ...], str]:
+    """The inputs with the `text` columns as codes, in each usual way, with its description."""
+    found: dict[tuple[Input, ...], str] = {}
+    for coding, levels in CODED_LEVELS.items():
+        coded = (
+            Input(one.column, codes=tuple(levels(rows[one.column]))) if one.column in text else one
+            for one in inputs
+        )
+        found.setdefault(tuple(coded), f"coded 0, 1, 2, … {coding}")
+    return found
