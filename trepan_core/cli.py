@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from trepan_core.errors import TrepanError
 from trepan_core.export import FORMATS, Format, Options, format_of
 from trepan_core.files import write_file
-from trepan_core.model_options import OPTIONS, FixableError, flag
+from trepan_core.model_options import OPTIONS, FixableError, british, flag
+from trepan_core.phrases import joined
 from trepan_core.reading_options import READING_OPTIONS
 from trepan_core.settings import DEFAULTS, SPECS, Settings, Spec
 
@@ -30,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _extract(arguments)
     except FixableError as error:
-        _say(f"error: {error.problem} Add {' or '.join(fix.flags for fix in error.fixes)}.")
+        _say(f"error: {error.problem} Add {joined([fix.flags for fix in error.fixes], 'or')}.")
         return _BAD_INPUT
     except TrepanError as error:
         _say(f"error: {error}")
@@ -176,7 +177,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("the model").add_argument
     for name, option in OPTIONS.items():
-        shape = {"choices": option.choices} if option.choices else {"action": "store_true"}
+        shape = {"choices": option.choices, "type": british} if option.choices else {"action": "store_true"}
         add(
             flag(name),
             help=option.help,

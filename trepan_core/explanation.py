@@ -17,7 +17,7 @@ from trepan_core.model_options import OPTIONS
 from trepan_core.models import ModelCheck, check_model
 from trepan_core.settings import Settings
 from trepan_core.tables.frames import ORIGIN
-from trepan_core.tables.roles import Role
+from trepan_core.tables.roles import Role, by_identifier
 from trepan_core.tables.subsets import sample_of, set_aside
 from trepan_core.tree import Tree
 from trepan_core.tree.words import percent
@@ -126,6 +126,7 @@ class Study:
             raise TableError(
                 "The test table has no rows. Give one with rows, or none to set a quarter aside."
             )
+        growing, held_out = (by_identifier(part, check.roles) for part in (growing, held_out))
         truth = held_out.get(check.label)
         trial = Trial.of(check.model, growing[check.features], held_out[check.features], truth)
         origins = [

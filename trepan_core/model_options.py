@@ -37,6 +37,10 @@ OPTIONS = {
 }
 
 
+def british(choice: Any) -> Any:
+    return "standardised" if choice == "standardized" else choice
+
+
 def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
@@ -55,6 +59,7 @@ class ModelOptions:
     class_names: tuple[Any, ...] | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "inputs", british(self.inputs))
         for field in fields(self):
             value, choices = getattr(self, field.name), OPTIONS[field.name].choices
             # Truthiness will not do: trust="no" must not trust.

@@ -5,9 +5,10 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.downloads import downloads
 from dashboard.sections.messages import show_warning
+from dashboard.sections.rules import rule_cards
 from dashboard.sections.scorecard import fidelity_charts, key_figures
 from dashboard.sections.stability import stability_section
-from dashboard.sections.tables import rows_table, rules_table
+from dashboard.sections.tables import rows_table
 from dashboard.sections.waiting import need_explanation, need_workspace, show_needs_model
 from dashboard.sections.widgets import go_to, kept
 from trepan_core.evaluation.cases import Cases
@@ -42,8 +43,7 @@ if fidelity.open:
 
 if rules.open:
     with rules:
-        st.caption("How often the model agrees with a rule is not the probability of the outcome.")
-        rules_table(explanation, explore_rule)
+        rule_cards(explanation, workspace.choices, explore_rule)
 
 if differences.open:
     with differences:

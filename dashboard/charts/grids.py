@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.charts.frame import ACCENT, framed, named_ticks
-from trepan_core.evaluation import Sweep
+from trepan_core.evaluation import Cell, Sweep
 from trepan_core.phrases import counted
 
 # From clear, so that the theme's own text colour can be read on every cell.
@@ -32,13 +32,8 @@ def sweep_map(sweep: Sweep) -> go.Figure:
     examples, nodes = (sorted(set(values)) for values in zip(*cells, strict=True))
     grid = [[cells[row, column] for column in nodes] for row in examples]
     figure = _grid(
-        np.array([[cell.fidelity.value for cell in row] for row in grid]),
-        np.array(
-            [
-                [f"<b>{cell.fidelity.value:.1%}</b><br>{counted(cell.tree.n_nodes, 'node')}" for cell in row]
-                for row in grid
-            ]
-        ),
+        np.array([[cell.choice_fidelity for cell in row] for row in grid]),
+        np.array([[*map(_cell_text, row)] for row in grid]),
     )
     figure.update_traces(hovertext=[[str(cell.fidelity) for cell in row] for row in grid])
     best = sweep.suggestion.settings
@@ -48,10 +43,15 @@ def sweep_map(sweep: Sweep) -> go.Figure:
     )
     return framed(
         figure,
-        300,
+        60 + 80 * len(examples),
         xaxis=named_ticks(nodes) | {"title": "MAX_NODES"},
         yaxis=named_ticks([f"{count:,}" for count in examples]) | {"title": "MIN_EXAMPLES_PER_NODE"},
     )
+
+
+def _cell_text(cell: Cell) -> str:
+    nodes = counted(cell.tree.n_nodes, "node")
+    return f"<b>{cell.fidelity.value:.1%}</b> held out<br>{cell.choice_fidelity:.1%} synthetic<br>{nodes}"
 
 
 def _grid(shades: np.ndarray, texts: np.ndarray) -> go.Figure:

@@ -58,11 +58,14 @@ def _show(finding: "Finding", visit: Visit, intake: "Intake") -> None:
         st.markdown(f":green[:material/check_circle:] {markdown_text(finding.message)}")
     else:
         (show_warning if finding.level == "warning" else show_problem)(finding.message)
+    if not finding.fixes:
+        return
+    buttons = st.container(horizontal=True, gap="xsmall")
     for fix in finding.fixes:
         # Made now, so that a click applies to the files that the message names, even if others came since.
         fixed = intake.inputs.with_options(**fix.options)
         key = f"fix_{intake.findings.index(finding)}_{fix.flags}_{id(intake)}"
-        st.button(
+        buttons.button(
             markdown_text(fix.label),
             key,
             icon=":material/build:",

@@ -37,7 +37,8 @@ def choose_shape(
     ready = {CONFUSIONS: derived} if derived else {}
     ready[BALANCED] = BinClassTree.balanced(len(names), names=names)
     ready[CHAIN] = BinClassTree.chain(len(names), names=names)
-    help = "Confusions makes siblings of the classes that the model mixes up." if derived else None
+    help = "Balanced halves the classes, Chain takes them one by one, and Typed is your own shape."
+    help = f"Confusions makes siblings of the classes that the model mixes up. {help}" if derived else help
     with row:
         choice = _one_of("Shape", [*ready, TYPED], choices, "class_shape", help)
     if choice != TYPED:
@@ -62,17 +63,21 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
     if source == WHAT_IF and workspace.row:
         row, which = table_of(study.trial, workspace.row), "the what-if row"
     else:
-        job = workspace.job("least sure row", lambda _: answers.least_sure_row(study.trial, rows))
+        job = workspace.job("hesitant row", lambda _: answers.hesitant_row(study.trial, rows))
         number = st.number_input(
             "Row",
             1,
-            len(rows),
-            help="The page opens on a row that the model finds hard.",
+            int(rows.index[-1]) + 1,
+            help="The page opens on a row on which the model hesitates.",
             width=140,
-            **kept(choices, "class_row", _finished(job) + 1),
+            **kept(choices, "class_row", int(rows.index[_finished(job)]) + 1),
         )
-        row, which = rows.iloc[[number - 1]], f"row {rows.index[number - 1] + 1:,}"
-    caption = f"The sliders start at the model's answer for {which}."
+        row = rows.loc[number - 1 :].head(1)  # That very row may have been left out.
+        which = f"row {row.index[0] + 1:,}"
+    caption = (
+        f"The sliders start at the model's probabilities for {which}. Each one shifts them between its two "
+        "sides, and changes nothing in the model."
+    )
     if study.trial.answers.probabilities is None:
         caption += " It gives only labels, so one class has it all; a leaf shows a mix."
     return Start(answers.ask(study.trial, row, len(tree.classes))[0], caption)

@@ -24,15 +24,13 @@ def class_findings(workspace: Workspace, study: Study, tree: Tree, classes: BinC
 
     with missed:
         st.subheader("What the decision tree misses", anchor=False)
+        missing, known = found.missed.sum(), found.drawn.sum()
+        worst = f" These are the worst {MOST_BRANCHES} branches." * (len(found.missed) > MOST_BRANCHES)
         st.markdown(
             f"On {len(study.trial.held_out_rows):,} held-out rows, its probabilities diverge from the "
-            f"model's by **{found.missed.sum():.3f}** nats; with no tests it would be "
-            f"{found.drawn.sum():.3f}. That divides exactly among the branches"
-            + (
-                f", of which these are the worst {MOST_BRANCHES}."
-                if len(found.missed) > MOST_BRANCHES
-                else "."
-            )
+            f"model's by **{missing:.3f}** nats, and those of a tree with no tests by {known:.3f}.{worst}",
+            help="A nat is the unit of KL divergence, and 0 means the same probabilities. The branches "
+            "add up to the whole. “80% sure” is the model's average probability for the likelier side.",
         )
         show_chart(distinction_bars(classes, found), "The divergence at each branch", "class_distinctions")
 

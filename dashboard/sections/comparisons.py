@@ -16,6 +16,7 @@ from dashboard.sections.waiting import show_needs_model
 from dashboard.sections.widgets import kept
 from dashboard.workspace import MOST_PINS, Workspace
 from trepan_core.evaluation import sweep
+from trepan_core.evaluation.sweep import MIN_EXAMPLES
 from trepan_core.explanation import Explanation
 
 
@@ -61,7 +62,9 @@ def sweep_section(workspace: Workspace) -> None:
         return
 
     def start() -> None:
-        work = partial(sweep, study.trial, study.settled(workspace.run.settings))
+        settings = study.settled(workspace.run.settings)
+        examples = sorted({*MIN_EXAMPLES, settings.min_examples_per_node})
+        work = partial(sweep, study.trial, settings, min_examples_per_node=examples)
         if workspace.sweep is None or workspace.sweep.is_done:
             workspace.sweep = Job(lambda job: work(progress=job.report), long=True)
 
@@ -82,7 +85,8 @@ def sweep_section(workspace: Workspace) -> None:
         best = result.suggestion
         st.markdown(f"**Suggested: {size_of(best.tree)}**  \n{settings_in_words(best.settings)}")
         st.caption(
-            "Chosen on fresh synthetic rows, so the held-out figures in the map flatter no cell. "
+            "The smallest within a point of the best on fresh synthetic rows, which shade the map. The "
+            "held-out rows play no part, so their figures flatter no cell. "
             f"This one agrees with the model on {evidence_for(best.fidelity)}."
         )
         st.button("Use these settings", type="primary", on_click=workspace.grow, args=(best.settings,))

@@ -48,8 +48,11 @@ def _options(workspace: Workspace, explanation: Explanation) -> Options:
         "The row open in what-if": workspace.row,
     }
     ways = {name: way for name, way in ways.items() if way or name == "Nothing"}
-    choice = kept(choices, "highlight", "Nothing", among=ways)
-    way = st.radio("Pick out in pictures", ways, help="Select a node or a row on the Explore page.", **choice)
+    way = "Nothing"
+    if len(ways) > 1:
+        way = st.radio("Pick out in pictures", ways, **kept(choices, "highlight", way, among=ways))
+    else:
+        st.caption("To pick out a path in pictures, first select a node or a row on the Explore page.")
     rows = None
     if study and st.toggle(
         "Put example rows in the report",

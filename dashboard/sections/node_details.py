@@ -6,12 +6,12 @@ from dashboard.charts.bars import spread
 from dashboard.escaping import markdown_text
 from dashboard.sections.chart import show_chart
 from dashboard.sections.figures import class_name, class_names, evidence_for
+from dashboard.sections.rules import rule_text
 from trepan_core.evaluation.cases import Cases
 from trepan_core.evaluation.distribution import distribution
 from trepan_core.explanation import Explanation
 from trepan_core.phrases import counted
-from trepan_core.tree import Node, Op, Tree
-from trepan_core.tree.rules import rule_of
+from trepan_core.tree import Node, Op
 from trepan_core.tree.words import condition_words, percent
 
 _MOST_CLASSES = 5
@@ -19,7 +19,7 @@ _MOST_CLASSES = 5
 
 def node_details(explanation: Explanation, node: Node) -> None:
     tree = explanation.tree
-    st.markdown(_rule(tree, node))
+    st.markdown(rule_text(tree, node))
     agreement = explanation.held_out.by_node[tree.positions[node.path]]
     with st.container(horizontal=True, wrap=False):
         st.metric("Rows that come here", markdown_text(percent(node.reach)))
@@ -40,26 +40,6 @@ def node_details(explanation: Explanation, node: Node) -> None:
     st.table(facts, border="horizontal")
 
 
-def _rule(tree: Tree, node: Node) -> str:
-    """One part a line, so that it can be read aloud."""
-    parts = []
-    for index, (heading, lines) in enumerate(rule_of(tree, node).clauses()):
-        opening, texts = "**and**" if index else "**If**", [markdown_text(line) for line in lines]
-        bullets = "".join(f"\n- {text}" for text in texts)
-        parts.append(f"{opening} {heading.lower()}:{bullets}\n\n" if heading else f"{opening} {texts[0]}  \n")
-    if node.is_leaf:
-        ending = f"the tree answers **{class_name(tree, tree.classes[node.label])}**"
-    else:
-        ending = "a row comes to this test"
-    if parts:
-        return "".join([*parts, f"**then** {ending}."])
-    return (
-        f"For every row, {ending}."
-        if node.is_leaf
-        else "Every row starts here. **Click any node** to read its rule."
-    )
-
-
 def node_distributions(cases: Cases, node: Node) -> None:
     """A leaf has no test, so it shows the last one on its way."""
     tree = cases.tree
@@ -74,7 +54,8 @@ def node_distributions(cases: Cases, node: Node) -> None:
     for index, condition in enumerate(test.conditions):
         has_cut = condition.op in (Op.AT_MOST, Op.ABOVE)
         values = distribution(cases, condition.column, condition.threshold if has_cut else None)
-        left_out = f" :gray[· {values.n_left_out:,} missing or rare]" if values.n_left_out else ""
+        why = "missing" if values.column.kind == "number" else "missing or rare"
+        left_out = f" :gray[· {values.n_left_out:,} {why}]" if values.n_left_out else ""
         with grid.container(gap="xxsmall"):
             st.markdown(f"**{markdown_text(condition_words(condition, tree.schema))}**{left_out}")
             show_chart(

@@ -18,7 +18,9 @@ def while_growing(run: Run, n_steps_shown: int) -> None:
 
 def once_grown(workspace: Workspace, explanation: Explanation | None) -> None:
     if explanation:
-        st.markdown(f"**{markdown_text(explanation.headline)}**")
+        # Playback may still be showing an earlier step.
+        which = "The finished tree" if workspace.run.is_complete else "The tree so far"
+        st.markdown(f":gray[{which}]  \n**{markdown_text(explanation.headline)}**")
         st.caption(f"{evidence_for(explanation.held_out.fidelity)}. It has {size_of(explanation.tree)}.")
     if not workspace.run.is_complete:
         show_no_tree(workspace)

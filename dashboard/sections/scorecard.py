@@ -10,6 +10,7 @@ from dashboard.charts.grids import confusion
 from dashboard.sections.chart import show_chart
 from dashboard.sections.figures import class_names, evidence_for
 from trepan_core.evaluation import Share
+from trepan_core.evaluation.scorecard import commonest_label
 from trepan_core.explanation import Explanation
 from trepan_core.export import class_colours
 from trepan_core.tree.words import percent
@@ -56,7 +57,7 @@ def fidelity_charts(explanation: Explanation) -> None:
             "This tree": card.fidelity,
             "CART with as many conditions": card.cart_same_conditions,
             "CART with as many nodes": card.cart_same_nodes,
-            "Always the commonest class": card.commonest,
+            f'Always "{names[commonest_label(explanation.steps)]}"': card.commonest,
         }
         show_chart(
             shares([*rivals], [*rivals.values()], [ACCENT, *[NEUTRAL] * 3]), "Fidelity beside three baselines"

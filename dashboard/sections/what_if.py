@@ -11,7 +11,7 @@ from dashboard.sections.figures import class_name
 from dashboard.sections.messages import show_problem
 from dashboard.sections.widgets import kept, showing
 from dashboard.workspace import Workspace
-from trepan_core.errors import TrepanError
+from trepan_core.errors import TableError, TrepanError
 from trepan_core.evaluation.cases import Cases, model_answer
 from trepan_core.tables.schema import Column
 from trepan_core.tree import Tree
@@ -50,12 +50,13 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
         )
 
     shown = tree.tested_columns[:_MOST_FIELDS]
-    with st.container(height=270 if len(shown) > 6 else "content", border=False):
+    others = [name for name in tree.schema.names if name not in shown]
+    with st.container(height=320 if len(shown) + bool(others) > 8 else "content", border=False):
         grid = st.grid(2, min_column_width=150, gap=("xsmall", "small"), vertical_alignment="bottom")
         for name in shown:
             with grid:
                 _field(tree.schema[name], row[name], partial(edit, name))
-        if others := [name for name in tree.schema.names if name not in shown]:
+        if others:
             choice = kept(workspace.choices, "other_column", None, among=others)
             if other := grid.selectbox("Another column", others, None, placeholder="Choose", **choice):
                 with grid:
@@ -90,12 +91,18 @@ def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:
         first = None if may_be_empty else 0
         st.selectbox(label, options, first, value_words, placeholder="missing", **showing(key, value, edit))
     else:
+
+        def edit_number(number: float | None) -> None:
+            if number is None and not may_be_empty:
+                raise TableError(f'"{column.name}" is never empty in the table, so it needs a number.')
+            edit(number)
+
         step = (column.high - column.low) / 100 if column.decimals is None else 10.0**-column.decimals
         st.number_input(
             label,
-            value=None if may_be_empty else "min",
+            value=None,
             step=step or 1.0,
             format="%.10g",
             placeholder="missing",
-            **showing(key, None if value is None else float(value), edit),
+            **showing(key, None if value is None else float(value), edit_number),
         )

@@ -182,20 +182,20 @@ def test_a_hundred_classes_open_folded_and_unfold(sliders):
 def test_a_models_rows_load_into_the_sliders_and_its_branches_are_explained(sliders, penguins):
     rows, model = penguins
     answers = model.predict_proba(rows)
-    hardest = answers[answers.max(axis=1).argmin()]
+    hesitant = abs(answers.max(axis=1) - 0.65).argmin()
     sliders.open_demo("penguins")
-    sliders.open().expect_probabilities(hardest)
+    sliders.open().expect_probabilities(answers[hesitant])
     expect(sliders.page.locator(".st-key-class_distinctions")).to_contain_text("% sure")
     expect(sliders.page.get_by_text("come to this branch")).to_contain_text("95% interval")
     expect(sliders.node("y")).to_be_visible()
-    expect(sliders.page.get_by_role("spinbutton")).to_have_value(str(answers.max(axis=1).argmin() + 1))
+    expect(sliders.page.get_by_role("spinbutton")).to_have_value(str(hesitant + 1))
 
     ghost = sliders.page.locator('[data-branch="1"] .ghost')
     before = ghost.get_attribute("style")
     sliders.slider(1).press("Home")
     assert ghost.get_attribute("style") == before
     sliders.click("Back to the start")
-    sliders.expect_probabilities(hardest)
+    sliders.expect_probabilities(answers[hesitant])
 
     sliders.type("Row", "200")
     sliders.expect_probabilities(model.predict_proba(rows.iloc[[199]])[0])

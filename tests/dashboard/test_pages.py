@@ -158,6 +158,24 @@ def test_an_edit_in_what_if_changes_one_cell_and_both_answers(app):
     assert app.visit.workspace.row == first | {"bill_length_mm": 56.0}
 
 
+def test_the_least_sure_rule_comes_first_and_opens_on_the_explore_page(heart):
+    heart.go_to("trust").settle().open_tab("trust_view", "Rule by rule").open_tab(
+        "rule_order", "Least sure first"
+    )
+    weakest = heart.visit.workspace.explanation.to_rules()["fidelity_low"].fillna(0).idxmin()
+    next(button for button in heart.screen.button if button.label == "Show").click()
+    assert heart.run().visit.workspace.selected == weakest
+
+
+def test_emptying_a_what_if_field_that_is_never_empty_keeps_its_value(heart):
+    heart.go_to("explore").settle().open_tab("explore_panel", "What if")
+    first, tree = heart.visit.workspace.row, heart.visit.workspace.explanation.tree
+    name = next(name for name in tree.tested_columns if tree.schema[name].kind == "number")
+    heart.widget("number_input", f"cell_{name}").set_value(None)
+    assert "needs a number" in heart.run().screen.toast[0].value
+    assert heart.visit.workspace.row == first
+
+
 def test_only_our_own_network_is_said_never_to_have_seen_the_held_out_rows(heart):
     assert "It never saw these rows" in heart.go_to("trust").text
     heart.visit.load(heart.visit.inputs.with_model(*heart.visit.inputs.model))

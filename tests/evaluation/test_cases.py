@@ -2,9 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from trepan_core import load_model, read_table
 from trepan_core.evaluation import Trial
 from trepan_core.evaluation.cases import MOST_CASES, Cases, model_answer
 from trepan_core.evaluation.distribution import distribution
+from trepan_core.explanation import Study
+from trepan_core.models import check_model
 from trepan_core.settings import Settings
 
 STUMP = Settings(max_nodes=3, max_conditions=1, min_examples_per_node=0, method="paper")
@@ -93,3 +96,15 @@ def test_categories_are_counted_by_class_and_missing_values_apart(cases):
     assert found.counts.tolist() == expected.to_numpy().tolist()
     assert found.n_left_out == 20
     assert distribution(cases, "mass", 4.0).n_left_out == 6
+
+
+def test_rows_go_by_their_identifier_if_the_table_has_one(demos):
+    rows = read_table(demos / "heart.csv")
+    rows.insert(0, "patient_id", 70_000 + 3 * np.arange(len(rows)))
+    study = Study.of(check_model(rows, load_model(demos / "heart.onnx")))
+    cases = Cases.of(study.trial, study.trial.tree(Settings(max_nodes=1)))
+    assert [name.removesuffix(", held out") for name in cases.names[:2]] == [
+        "patient_id 70000",
+        "patient_id 70003",
+    ]
+    assert cases.row(1)["age"] == rows.age[1]

@@ -240,6 +240,13 @@ class TestOneHot:
         check = check_model(rows, model, roles={"vessels": Role.CATEGORY}, one_hot=True)
         assert answers(check) == model.predict(inputs).tolist()
 
+    def test_true_and_false_may_have_a_column_each(self, heart):
+        rows = heart[["age", "thallium"]].assign(male=heart.sex == "male")
+        inputs = np.c_[rows.age, OneHotEncoder(sparse_output=False).fit_transform(rows[["thallium", "male"]])]
+        model = DecisionTreeClassifier().fit(inputs, heart.diagnosis)
+        check = check_model(rows.assign(diagnosis=heart.diagnosis), model, one_hot=True)
+        assert answers(check) == model.predict(inputs).tolist()
+
     def test_without_a_label_the_layout_is_said_to_be_a_guess(self, heart):
         rows = heart.drop(columns="diagnosis")
         check = check_model(
@@ -312,6 +319,12 @@ class TestGaps:
         result = explain(gappy, model, test=gappy[:100], gaps="drop", max_nodes=3)
         assert (result.provenance.n_growth_rows, result.held_out.fidelity.count) == (342 - 35, 90)
         assert "left out" in result.provenance.warnings[0]
+
+    def test_a_column_that_the_model_fills_itself_is_not_blamed(self, gappy, birds, sizes):
+        filler = make_column_transformer((SimpleImputer(), ["bill_length_mm"]), remainder="passthrough")
+        model = make_pipeline(filler, LogisticRegression()).fit(sizes, birds.species)
+        rows = gappy.assign(bill_length_mm=gappy.bill_length_mm.mask(gappy.index == 5))
+        assert 'some in "body_mass_g".' in said(check_model(rows, model), "stop")
 
     def test_dropping_every_row_is_a_stop(self, gappy, model):
         assert "none would be left" in said(check_model(gappy[::10], model, gaps="drop"), "stop")

@@ -15,15 +15,15 @@ from trepan_core.tree.rules import rule_of, trace
 def reader_agrees(words, row):
     """Whether a row meets one printed condition, judged from the words alone."""
     name = next(name for name in row if name in words)
-    value = row[name]
+    value, words = row[name], words.removesuffix(" (counts extra)")
     if value is None:
-        return words.endswith("missing")
-    words = re.sub(r",? or missing$| known and", "", words)
+        return words.endswith("missing") or "is missing, or" in words
+    words = re.sub(r" or missing$| known and| is missing, or", "", words).replace(" neither ", " not ")
     if "≤" in words or ">" in words:
         return eval(words.replace("≤", "<="), {name: value})
     if words.endswith(("is missing", "is known", "has no possible value")):
         return words.endswith("is known")
-    named = re.split(", | or ", re.sub(f"{name} is (not )?", "", words))
+    named = re.split(", | n?or ", re.sub(f"{name} is (not )?", "", words))
     return (str(value).removesuffix(".0") in named) != (" is not " in words)
 
 

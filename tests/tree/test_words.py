@@ -5,7 +5,15 @@ from hypothesis import strategies as st
 from tests.export.trees import PATIENTS, SIGNS
 from trepan_core.tables.schema import Column, Schema
 from trepan_core.tree import Condition, Op, Test
-from trepan_core.tree.words import condition_words, heading, inline_words, number_words, one_line, percent
+from trepan_core.tree.words import (
+    condition_lines,
+    condition_words,
+    heading,
+    inline_words,
+    number_words,
+    one_line,
+    percent,
+)
 
 
 @pytest.mark.parametrize(
@@ -16,11 +24,15 @@ from trepan_core.tree.words import condition_words, heading, inline_words, numbe
         (Condition("cholesterol", Op.MISSING), "cholesterol is missing", "cholesterol is known"),
         (Condition("smoker", Op.AT_MOST, 0.0), "smoker is 0", "smoker is 1"),
         (Condition("sex", Op.ONE_OF, categories=("male",)), "sex is male", "sex is female"),
-        (Condition("pain", Op.ONE_OF, categories=("dull",)), "pain is dull", "pain is not dull, or missing"),
+        (
+            Condition("pain", Op.ONE_OF, categories=("dull",)),
+            "pain is dull",
+            "pain is missing, or is not dull",
+        ),
         (
             Condition("pain", Op.ONE_OF, categories=("dull", "sharp"), if_missing=True),
             "pain is dull or sharp or missing",
-            "pain is known and not dull or sharp",
+            "pain is known and neither dull nor sharp",
         ),
     ],
 )
@@ -38,6 +50,13 @@ def test_a_category_that_could_pass_for_grammar_is_quoted(category):
 @pytest.mark.parametrize(("m", "words"), [(1, "Any of"), (2, "At least 2 of these 3"), (3, "All of")])
 def test_a_heading_says_how_many_conditions_must_hold(m, words):
     assert heading(Test(m, SIGNS.conditions)) == words
+
+
+def test_the_stricter_of_two_bounds_on_a_count_says_that_it_counts_extra():
+    schema = Schema((Column("children", "number", high=9, decimals=0),))
+    test = Test(2, tuple(Condition("children", Op.AT_MOST, most) for most in (0.0, 3.0)))
+    assert condition_lines(test, schema) == ["children is 0 (counts extra)", "children ≤ 3"]
+    assert condition_lines(test.negated(), schema) == ["children > 0", "children > 3 (counts extra)"]
 
 
 def test_a_test_fits_inside_a_sentence():

@@ -12,6 +12,7 @@ from trepan_core.tables.subsets import sample_of
 from trepan_core.tree import Node, Tree
 
 _ROWS_TO_ASK = 5_000
+_LEANING = 0.65
 
 
 def probabilities_of(answers: Answers, n_classes: int, rows: Any = slice(None)) -> np.ndarray:
@@ -30,10 +31,10 @@ def ask(trial: Trial, rows: Rows, n_classes: int) -> np.ndarray:
     return probabilities_of(Oracle(trial.model).ask(rows), n_classes)
 
 
-def least_sure_row(trial: Trial, rows: Rows) -> int:
-    """The position of the row, among the first few thousand, whose likeliest class is least likely."""
+def hesitant_row(trial: Trial, rows: Rows) -> int:
+    """The position of a row, among the first few thousand, on which the model leans but has doubts."""
     probabilities = Oracle(trial.model).ask(rows[:_ROWS_TO_ASK]).probabilities
-    return 0 if probabilities is None else int(probabilities.max(axis=1).argmin())
+    return 0 if probabilities is None else int(np.abs(probabilities.max(axis=1) - _LEANING).argmin())
 
 
 def confusions_of_model(trial: Trial, names: list[str]) -> BinClassTree:

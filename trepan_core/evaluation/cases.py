@@ -45,7 +45,9 @@ class Cases:
             as_frame(sample_of(rows, MOST_CASES)) for rows in (trial.growth_rows, trial.held_out_rows)
         )
         rows = pd.concat([growing, held_out])
-        order = np.argsort(rows.index, kind="stable")
+        order = np.argsort(
+            rows.index if rows.index.dtype.kind in "iu" else rows.index.astype(str), kind="stable"
+        )
         rows = rows.iloc[order]
         return cls(tree, rows, Oracle(trial.model).ask(rows).labels, tree.apply(rows), order >= len(growing))
 
@@ -58,11 +60,13 @@ class Cases:
 
     @cached_property
     def names(self) -> list[str]:
-        """Counting from 1 below the header, as a reader of the file would."""
-        numbers = self.rows.index + 1 if self.rows.index.dtype.kind in "iu" else self.rows.index
+        """By their identifier, or else counting from 1 below the header."""
+        index = self.rows.index
+        keys = index + 1 if index.dtype.kind in "iu" and index.name is None else index
+        held_out = self.is_held_out.tolist()
         return [
-            f"Row {number}{', held out' * held}"
-            for number, held in zip(numbers, self.is_held_out.tolist(), strict=True)
+            f"{index.name or 'Row'} {key}{', held out' * held}"
+            for key, held in zip(keys, held_out, strict=True)
         ]
 
     def at(self, path: str) -> Self:

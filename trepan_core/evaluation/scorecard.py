@@ -80,7 +80,7 @@ def score(trial: Trial, steps: Sequence[Step], settings: Settings) -> Scorecard:
         by_node=_by_node(tree, leaves, agrees),
         by_class=tuple(Share.of(agrees[answers == label]) for label in range(len(tree.classes))),
         by_step=tuple(Share.of(_guesses(step.tree, values, names) == answers) for step in steps),
-        commonest=Share.of(answers == np.argmax(steps[0].tree.root.counts)),
+        commonest=Share.of(answers == commonest_label(steps)),
         cart_by_size=cart,
         cart_same_nodes=cart[min(len(tree.tests), len(cart) - 1)],
         cart_same_conditions=cart[min(tree.n_conditions, len(cart) - 1)],
@@ -88,6 +88,11 @@ def score(trial: Trial, steps: Sequence[Step], settings: Settings) -> Scorecard:
         tree_accuracy=accuracy(guesses),
         model_accuracy=accuracy(answers),
     )
+
+
+def commonest_label(steps: Sequence[Step]) -> int:
+    """Among the model's answers on the real rows that the tree grew from."""
+    return int(np.argmax(steps[0].tree.root.counts))
 
 
 def _guesses(tree: Tree, values: np.ndarray, names: list[str]) -> np.ndarray:

@@ -24,7 +24,7 @@ def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
                 f"the model on {wrong} of {counted(step.n_real, 'real row')}."
             )
         case Action.SPLIT:
-            why = " No open leaf held more of the tree's mistakes." if step.path else ""
+            why = " It came next as it held the most mistakes." if step.path else ""
             return f"Split {leaf}, using {evidence}{_drawn(step, settings)}.{why}"
         case Action.CLOSE:
             stop = tree[step.path].stop
@@ -50,7 +50,7 @@ def _columns_of(test: Test) -> frozenset[str]:
 
 def _drawn(step: Step, settings: Settings) -> str:
     if not step.n_drawn:
-        return "; none had to be drawn"
+        return ", which were enough"
     is_pool = step.n_real + step.n_synthetic > settings.min_examples_per_node
     purpose = "so that later nodes too can reach" if is_pool else "to reach"
     return f"; {step.n_drawn:,} were drawn just now {purpose} MIN_EXAMPLES_PER_NODE"

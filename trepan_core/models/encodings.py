@@ -72,12 +72,20 @@ def with_codes_marked(rows: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFr
 
 def layouts(rows: pd.DataFrame, width: int | None) -> dict[tuple[Input, ...], str]:
     """Each layout of this width with its description, starting with that of `pandas.get_dummies`."""
+    text = [name for name, cells in rows.items() if not pd.api.types.is_numeric_dtype(cells)]
+    # get_dummies leaves True and False in one column, and a OneHotEncoder gives them two.
+    with_flags = [name for name in rows if name in text or rows[name].dtype.kind == "b"]
+    found = _layouts_spreading(text, rows, width)
+    return found if found or with_flags == text else _layouts_spreading(with_flags, rows, width)
+
+
+def _layouts_spreading(
+    categories: list[str], rows: pd.DataFrame, width: int | None
+) -> dict[tuple[Input, ...], str]:
     levels = {
-        name: list(map(as_category, cells.astype("category").cat.categories))
-        for name, cells in rows.items()
-        if not pd.api.types.is_numeric_dtype(cells)
+        name: list(map(as_category, rows[name].astype("category").cat.categories)) for name in categories
     }
-    numbers, categories = [name for name in rows if name not in levels], list(levels)
+    numbers = [name for name in rows if name not in levels]
     orders = {
         "numbers first": numbers + categories,
         "categories first": categories + numbers,

@@ -66,6 +66,8 @@ def _arrangements(
         problem = f"The model takes {wanted}, but the table has {len(inputs):,} to give it."
         if spread:
             raise FixableError(f"{problem} With one column for each category, it would fit.", [ONE_HOT])
+        if one_hot := next(iter(layouts(table, None)), None):
+            problem += f" With one column for each category it would have {len(one_hot):,}."
         raise ModelError(
             f"{problem} Check which column is the label, which are ignored, and which codes are categories."
         )

@@ -18,6 +18,7 @@ from trepan_core.tables.subsets import sample_of
 from trepan_core.tables.words import Words, matching
 
 SAMPLE_ROWS = 10_000
+LONGEST_IDENTIFIER = 40
 # With fewer values than this, even a column in which none repeats may be a real input.
 FEW_VALUES = 20
 IDENTIFIER_NAME = re.compile(
@@ -58,6 +59,18 @@ def apply_roles(rows: pd.DataFrame, roles: Mapping[str, Role]) -> pd.DataFrame:
         if roles.get(name) == Role.NUMBER and rows.iloc[:, position].dtype.kind not in "iuf":
             converted.isetitem(position, _as_numbers(name, rows.iloc[:, position]))
     return converted
+
+
+def by_identifier(rows: pd.DataFrame, roles: Mapping[str, Role]) -> pd.DataFrame:
+    """The table, indexed by the first ignored column that tells its rows apart, if it has one."""
+    for name in (name for name in rows if roles.get(name) == Role.IGNORED):
+        sample = sample_of(rows[name], SAMPLE_ROWS)
+        is_short = sample.dtype.kind in "iu" or (
+            sample.dtype == "str" and sample.str.len().max() <= LONGEST_IDENTIFIER
+        )
+        if is_short and sample.is_unique and not rows[name].hasnans:
+            return rows.set_index(name, drop=False)
+    return rows
 
 
 def _guess(name: str, cells: pd.Series, kept_as_text: bool) -> Role:

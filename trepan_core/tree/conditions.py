@@ -39,6 +39,18 @@ class Condition:
     def negated(self) -> Self:
         return replace(self, op=_OPPOSITE[self.op], if_missing=not self.if_missing)
 
+    def is_stricter_than(self, other: "Condition") -> bool:
+        """Whether it is a tighter bound, or a narrower list, of the same kind on the same column."""
+        if (self.column, self.op) != (other.column, other.op):
+            return False
+        ours, theirs = set(self.categories), set(other.categories)
+        return {
+            Op.AT_MOST: self.threshold < other.threshold,
+            Op.ABOVE: self.threshold > other.threshold,
+            Op.ONE_OF: ours < theirs,
+            Op.NOT_ONE_OF: ours > theirs,
+        }.get(self.op, False)
+
     def holds(self, cell: Any) -> bool:
         if pd.isna(cell):
             return self.if_missing

@@ -52,10 +52,8 @@ def condition_words(condition: Condition, schema: Schema) -> str:
     if condition.op in (Op.MISSING, Op.KNOWN):
         return f"{name} is {condition.op}"
     if condition.op in (Op.AT_MOST, Op.ABOVE):
-        predicate = _threshold_words(condition, column)
-    else:
-        predicate = _membership_words(condition, column)
-    return f"{name} {predicate}{or_missing(condition.if_missing, column)}"
+        return f"{name} {_threshold_words(condition, column)}{or_missing(condition.if_missing, column)}"
+    return f"{name} {_membership_words(condition, column)}"
 
 
 def or_missing(if_missing: bool, column: Column) -> str:
@@ -70,21 +68,24 @@ def is_flag(column: Column) -> bool:
 def _threshold_words(condition: Condition, column: Column) -> str:
     if is_flag(column) and 0 <= condition.threshold < 1:
         return f"is {int(condition.op is Op.ABOVE)}"
+    if condition.op is Op.AT_MOST and condition.threshold == column.low == 0:
+        return "is 0"
     return f"{'>' if condition.op is Op.ABOVE else '≤'} {number_words(condition.threshold)}"
 
 
 def _membership_words(condition: Condition, column: Column) -> str:
     names = [category_words(category) for category in condition.categories]
+    ending = or_missing(condition.if_missing, column)
     if condition.op is Op.ONE_OF:
-        return f"is {joined(names, 'or')}"
+        return f"is {joined(names, 'or')}{ending}"
     others = [category for category in column.categories if category not in condition.categories]
     if len(column.categories) == 2 and len(others) == 1:
-        return f"is {category_words(others[0])}"
-    denial = f"not {joined(names, 'or')}"
+        return f"is {category_words(others[0])}{ending}"
+    denial = f"not {names[0]}" if len(names) == 1 else f"neither {joined(names, 'nor')}"
     if not column.has_missing:
         return f"is {denial}"
     # A bare "is not red or missing" would read as if it ruled missing values out.
-    return f"is {denial}," if condition.if_missing else f"is known and {denial}"
+    return f"is missing, or is {denial}" if condition.if_missing else f"is known and {denial}"
 
 
 def heading(test: Test) -> str:
@@ -95,7 +96,11 @@ def heading(test: Test) -> str:
 
 
 def condition_lines(test: Test, schema: Schema) -> list[str]:
-    return [condition_words(condition, schema) for condition in test.conditions]
+    """The stricter of two conditions on a column says why it is there, or it would read as a slip."""
+    return [
+        condition_words(one, schema) + " (counts extra)" * any(map(one.is_stricter_than, test.conditions))
+        for one in test.conditions
+    ]
 
 
 def inline_words(test: Test, schema: Schema) -> str:

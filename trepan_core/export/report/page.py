@@ -9,6 +9,7 @@ import jinja2
 import pandas as pd
 
 from trepan_core.errors import TableError
+from trepan_core.evaluation.scorecard import commonest_label
 from trepan_core.explanation import Explanation
 from trepan_core.export.palette import class_colours
 from trepan_core.export.picture import to_legible_svg
@@ -31,6 +32,7 @@ def to_html(result: Explanation, rows: Any = None) -> str:
         result=result,
         tree=tree,
         card=card,
+        commonest=commonest_label(result.steps),
         provenance=result.provenance,
         settings=asdict(result.settings),
         colours=class_colours(len(tree.classes)),
@@ -40,7 +42,8 @@ def to_html(result: Explanation, rows: Any = None) -> str:
         mistakes=sorted((cell for cell in card.confusion if cell[0] != cell[1]), key=lambda cell: -cell[2]),
         examples=None if rows is None else _examples(tree, rows, [leaf.path for leaf in leaves]),
         picture=to_legible_svg(tree, _PRINTED_WIDTH),
-        scene=scene_of(tree, notes=held_out_notes(result)) | {"height": 360, "maxHeight": 780},
+        scene=scene_of(tree, notes=held_out_notes(result))
+        | {"height": 360, "maxHeight": 1_500, "scrolls": True},
         rule_texts={path: str(rule) for path, rule in rules.items()},
         view_script=script(),
         view_style=style_sheet(),

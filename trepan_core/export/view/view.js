@@ -148,9 +148,9 @@ export class TreeView {
     return SCALES[this.scene.large ? "large" : "normal"];
   }
 
-  /** Between the two heights that it is allowed, the view takes what the tree needs and the window has. */
+  /** Between its two allowed heights, the view takes what the tree needs, within the window unless it `scrolls`. */
   #stretch() {
-    const { height = 560, maxHeight = 0, fillBut } = this.scene;
+    const { height = 560, maxHeight = 0, fillBut, scrolls } = this.scene;
     if (fillBut) {
       this.element.style.height = `max(${height}px, 100vh - ${fillBut}px)`;
       return;
@@ -159,7 +159,8 @@ export class TreeView {
     if (maxHeight > height) {
       const { bottom } = this.outline.bounds(this.outline.arrange(new Set(this.outline.tests)));
       const needed = bottom * this.#scales.wanted + this.element.offsetHeight - this.camera.room().height;
-      extra = Math.max(0, Math.min(Math.ceil(needed), maxHeight, innerHeight - PAGE_HEADER) - height);
+      const most = scrolls ? maxHeight : Math.min(maxHeight, innerHeight - PAGE_HEADER);
+      extra = Math.max(0, Math.min(Math.ceil(needed), most) - height);
     }
     this.element.style.height = `${height + extra}px`;
   }

@@ -94,15 +94,18 @@ def judge_layout(readings: list[Reading]) -> Iterator[Finding]:
         return
     truth, said = chosen.truth, f"The categories are {layout}."
     if any(one.codes for one in chosen.model.feed.inputs):
-        doubt = "The model does not say that those were its codes. To be sure, save the encoder inside it."
+        doubt = "The model does not say that those were its codes. To be sure, give the encoder's file too."
         yield Finding("warning", f"{said} {doubt}")
     elif (truth and all(truth.clearly_prefers(chosen.at_best, rival.at_best) for rival in rivals)) or (
         chosen.model.signature.names and not rivals
     ):
         yield Finding("ok", said)
     else:
-        reason = "fits the label best, though not by much" if truth else "is what pandas.get_dummies does"
+        reason = (
+            "fits the label a little better than the other ways"
+            if truth
+            else "is what pandas.get_dummies does"
+        )
         yield Finding(
-            "warning",
-            f"{said} That {reason}, but the model does not say. To be sure, save the encoder inside it.",
+            "warning", f"{said} That is a guess, which {reason}. To be sure, give the encoder's file too."
         )

@@ -14,6 +14,8 @@ from trepan_core.models.model import Model
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.worker.process import WorkerError
 
+_MOST_TRIED = 20
+
 
 def diagnose(error: ModelError, model: Model, table: pd.DataFrame, sample: pd.DataFrame) -> Finding:
     if isinstance(error, FixableError | WorkerError):
@@ -22,8 +24,13 @@ def diagnose(error: ModelError, model: Model, table: pd.DataFrame, sample: pd.Da
     if _answers(model, table, complete):
         if not len(gaps):
             return Finding.of(error)
+        at_fault = [
+            name
+            for name in gaps[:_MOST_TRIED]
+            if not _answers(model, table, complete.assign(**{name: sample[name]}))
+        ]
         fills = FILLS if _answers(model.with_options(gaps="median"), table, sample) else ()
-        return Finding("stop", str(cannot_take_missing(gaps)), (DROP, *fills))
+        return Finding("stop", str(cannot_take_missing(at_fault or gaps)), (DROP, *fills))
     encodings = [
         fix for fix in (ONE_HOT, CODES) if _answers(model.with_options(**fix.options), table, complete)
     ]

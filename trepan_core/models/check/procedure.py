@@ -148,4 +148,6 @@ def _bears_out(truth: Truth, readings: list[Reading]) -> bool:
 def _columns_fit(columns: Columns, model: Model) -> Finding:
     how = "matched by name" if model.signature.names else "in the table's order, as it has no names for them"
     inferred = f' The label is taken to be "{columns.label}".' if columns.label_is_inferred else ""
-    return Finding("ok", f"The model takes {counted(len(columns.features), 'column')}, {how}.{inferred}")
+    return Finding(
+        "ok", f"The model gets {counted(len(columns.features), 'column')} of the table, {how}.{inferred}"
+    )

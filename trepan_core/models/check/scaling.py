@@ -28,8 +28,7 @@ def judge_scaling(current: Reading, others: Sequence[Reading]) -> Iterator[Findi
         yield Finding(
             "warning",
             f"The columns are {WORDS[current.inputs]} by figures from this table, which only approximate "
-            "those of training. To be exact, save the scaler inside the model. The tree speaks in the "
-            "table's own units.",
+            "those of training. To be exact, give the scaler's file with the model.",
         )
 
 

@@ -1,0 +1,99 @@
+"""Every feature through Python, on a made-up table and on ones with ten times its rows, columns or classes.
+
+python -m benchmarks.features                 all the shapes
+python -m benchmarks.features 5000x40x3x31    rows, columns, classes and MAX_NODES of your own
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import timed
+from trepan_core import Explanation, load_model, read_table
+from trepan_core.classtree.answers import confusions_of_model
+from trepan_core.classtree.distinctions import distinctions
+from trepan_core.classtree.question import explain_branch
+from trepan_core.evaluation import stability, sweep
+from trepan_core.evaluation.cases import Cases, model_answer
+from trepan_core.explanation import Study
+from trepan_core.models import check_model
+from trepan_core.models.training import train_network
+from trepan_core.settings import Settings
+from trepan_core.tables.notes import table_notes
+from trepan_core.tables.roles import guess_roles
+
+SHAPES = [
+    "2000x20x4x31",
+    "20000x20x4x31",
+    "200000x20x4x31",
+    "2000000x20x4x31",
+    "20000x200x4x31",
+    "20000x2000x4x31",
+    "20000x20x40x31",
+    "20000x20x400x31",
+    "20000x20x4x311",
+]
+
+
+def made_up(n_rows: int, n_columns: int, n_classes: int) -> pd.DataFrame:
+    """Correlated amounts with some gaps, a quarter of them cut into words, and a label that follows them."""
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(n_rows, 6))
+    values = causes @ rng.normal(size=(6, n_columns)) + rng.normal(size=(n_rows, n_columns))
+    words = np.array(["lowest", "low", "middling", "high", "highest"], object)
+    columns = {
+        f"field {index}": words[np.digitize(column, [-3, -1, 1, 3])]
+        if index % 4 == 3
+        else np.where(rng.random(n_rows) < 0.05 * (index % 4 == 1), np.nan, (50 + 10 * column).round(1))
+        for index, column in enumerate(values.T)
+    }
+    label = (np.tanh(causes) @ rng.normal(size=(6, n_classes))).argmax(axis=1)
+    return pd.DataFrame(columns | {"label": np.char.add("class ", label.astype(str))})
+
+
+def measure(shape: str) -> dict[str, float]:
+    *size, max_nodes = map(int, shape.split("x"))
+    content, settings = made_up(*size).to_csv(index=False).encode(), Settings(max_nodes)
+    seconds = {}
+
+    def lap(feature: str, call: Callable[[], Any]) -> Any:
+        result, seconds[feature] = timed(call)
+        return result
+
+    rows = lap("read a CSV", lambda: read_table(BytesIO(content)))
+    lap("roles and notes", lambda: (guess_roles(rows), table_notes(rows)))
+    network = lap("train a network", lambda: train_network(rows, "label"))
+    with lap("load it", lambda: load_model(BytesIO(network.content))) as model:
+        study = lap("check it", lambda: Study.of(check_model(rows, model)))
+        steps = lap("grow", lambda: list(study.grow(settings)))
+        lap("grow, paper method", lambda: list(study.grow(replace(settings, method="paper"))))
+        result = lap("judge, with CART", lambda: study.explanation(steps, settings))
+        trial, tree = study.trial, result.tree
+        lap("predict every row", lambda: tree.predict(rows))
+        cases = lap("rows at the nodes", lambda: Cases.of(trial, tree))
+        lap("what if", lambda: (model_answer(trial, row := cases.row(0)), tree.reasons(row)))
+        lap("stability", lambda: stability(trial, settings))
+        lap("sweep", lambda: sweep(trial, settings))
+        classes = lap("class tree", lambda: confusions_of_model(trial, list(tree.classes)))
+        lap("missed distinctions", lambda: distinctions(classes, trial, tree))
+        lap("explain a branch", lambda: explain_branch(study, classes, 0))
+    lap("report", result.to_html)
+    lap("save and reopen", lambda: Explanation.from_json(result.to_json()))
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shapes", nargs="*", default=SHAPES)
+    shapes = parser.parse_args().shapes
+    measure("200x8x3x5")  # imports, and loads the kernels
+    print(pd.DataFrame({shape: measure(shape) for shape in shapes}).round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()
