@@ -14,6 +14,7 @@ from typing import Any
 from dashboard.hosting import is_loopback
 from dashboard.inputs import File, Inputs
 from trepan_core.errors import TrepanError
+from trepan_core.lazy import collect_seldom
 
 HERE = Path(__file__).parent
 USUAL_PORTS = range(8501, 8601)
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except TrepanError as error:
         parser.exit(1, f"{error}\n")
 
+    collect_seldom()
     import streamlit as st  # after the arguments, so that --help is quick
     from starlette.middleware import Middleware
 

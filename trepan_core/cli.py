@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from trepan_core.errors import TrepanError
 from trepan_core.export import FORMATS, Format, Options, format_of
 from trepan_core.files import write_file
+from trepan_core.lazy import collect_seldom
 from trepan_core.model_options import OPTIONS, FixableError, british, flag
 from trepan_core.phrases import joined
 from trepan_core.reading_options import READING_OPTIONS
@@ -28,6 +29,8 @@ _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "me
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if argv is None:
+        collect_seldom()
     try:
         _extract(arguments)
     except FixableError as error:

@@ -18,6 +18,7 @@ from trepan_core.models import ModelCheck, check_model
 from trepan_core.settings import Settings
 from trepan_core.tables.frames import ORIGIN
 from trepan_core.tables.roles import Role, by_identifier
+from trepan_core.tables.schema import columns_of
 from trepan_core.tables.subsets import sample_of, set_aside
 from trepan_core.tree import Tree
 from trepan_core.tree.words import percent
@@ -128,7 +129,9 @@ class Study:
             )
         growing, held_out = (by_identifier(part, check.roles) for part in (growing, held_out))
         truth = held_out.get(check.label)
-        trial = Trial.of(check.model, growing[check.features], held_out[check.features], truth)
+        trial = Trial.of(
+            check.model, columns_of(growing, check.features), columns_of(held_out, check.features), truth
+        )
         origins = [
             table.attrs[ORIGIN] for table in (check.rows, test) if ORIGIN in getattr(table, "attrs", ())
         ]

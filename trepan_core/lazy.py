@@ -1,5 +1,7 @@
-"""Names that a package imports on first use: torch and numba take seconds, and `--help` needs neither."""
+"""Starting quickly: torch and numba take seconds to import, and `--help` needs neither."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -15,3 +17,9 @@ def on_first_use(package: str, **names_by_module: str) -> Callable[[str], Any]:
         return getattr(import_module(f"{package}.{homes[name]}"), name)
 
     return get
+
+
+def collect_seldom() -> None:
+    """For a process of our own. Otherwise a third of its start goes on sifting libraries for garbage."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

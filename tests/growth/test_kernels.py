@@ -5,6 +5,8 @@ from tests import naive
 from trepan_core.growth.ascent import HARD, SOFT, ascend, best_condition, thin
 from trepan_core.growth.company import may_join
 from trepan_core.growth.information import EMPTY, Split
+from trepan_core.growth.polish import router
+from trepan_core.growth.shortlist import best_sums
 from trepan_core.growth.stopping import is_pure
 from trepan_core.growth.subtrees import Judge, row_keys
 from trepan_core.tables.bins import KNOWN_BINS, WIDTH, Layout
@@ -103,14 +105,42 @@ def test_hard_ascent_never_loses_and_ends_where_no_new_column_helps(seed):
     assert value(found) >= max(map(value, [start, *swaps])) - 1e-4
 
 
-def test_ascent_finds_three_of_five_from_one_condition():
-    binned = np.random.default_rng(0).integers(1, 3, (2_000, 10)).astype(np.uint8)
-    preferences = np.where((binned[:, :5] == 2).sum(axis=1) >= 3, 1.0, -1.0)
-    layout, is_set = Layout(np.full(10, 3), np.zeros(10, bool)), KNOWN_BINS ^ 2
+@pytest.mark.parametrize("width", [10, 1_000])
+def test_ascent_finds_three_of_five_from_one_condition(width):
+    binned, hidden = (
+        np.random.default_rng(0).integers(1, 3, (2_000, width)).astype(np.uint8),
+        range(0, width, width // 5),
+    )
+    preferences = np.where((binned[:, hidden] == 2).sum(axis=1) >= 3, 1.0, -1.0)
+    layout, is_set = Layout(np.full(width, 3), np.zeros(width, bool)), KNOWN_BINS ^ 2
     found = ascend(
         MaskTest(1, (Mask(0, is_set),)), binned, np.arange(2_000), preferences, layout, 7, 1.0, [SOFT, HARD]
     )
-    assert (found.m, sorted(found.masks)) == (3, [(column, is_set) for column in range(5)])
+    assert (found.m, sorted(found.masks)) == (3, [(column, is_set) for column in hidden])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_column_s_place_on_the_shortlist_goes_by_its_best_condition(seed):
+    rng = np.random.default_rng(seed)
+    binned, stakes = random_bins(rng), rng.normal(size=120).astype(np.float32)
+    sums = [
+        [stakes[naive.passes(binned, MaskTest(1, (mask,)))].sum() for mask in candidates([column])]
+        for column in range(5)
+    ]
+    # The shortlist lets a condition hold nowhere or everywhere.
+    best = [max(0, stakes.sum(), *column) for column in sums]
+    assert best_sums(binned, stakes, LAYOUT.is_category) == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_polishing_routes_each_row_to_the_leaf_of_its_answers(seed):
+    rng = np.random.default_rng(seed)
+    binned, tests = random_bins(rng), {"n": random_test(rng, (2, 3, 4)), "": random_test(rng)}
+    ends, route = router(tests)
+    expected = np.where(
+        naive.passes(binned, tests[""]), "y", np.where(naive.passes(binned, tests["n"]), "ny", "nn")
+    )
+    assert np.array(ends)[route(binned)].tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -8,20 +8,20 @@ import numpy as np
 from trepan_core.evaluation.share import Share
 from trepan_core.evaluation.trial import Trial
 from trepan_core.models.oracle import Oracle
+from trepan_core.sampling.evidence import enough_rows
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import positions_of
 from trepan_core.tables.schema import Rows, Schema
 from trepan_core.tables.subsets import sample_of
 
 _MOST_ROWS = 20_000
-_FEWEST_TESTS = 255
 _curves: WeakKeyDictionary[Trial, dict[Any, tuple[Share, ...]]] = WeakKeyDictionary()
 
 
 def cart_by_size(trial: Trial, schema: Schema, settings: Settings, n_tests: int) -> tuple[Share, ...]:
     """CART's held-out fidelity with 0 to `n_tests` tests; fewer if it runs out of rows to split."""
-    # Growing far past the usual need lets one fit serve every move of a slider.
-    key = settings.exclude, settings.categorical, max(n_tests, _FEWEST_TESTS)
+    # Rounding up lets one fit serve several moves of a slider.
+    key = settings.exclude, settings.categorical, 2 ** n_tests.bit_length()
     curves = _curves.setdefault(trial, {})
     if key not in curves:
         excluded = positions_of(settings.exclude, schema.names, "exclude")
@@ -34,7 +34,7 @@ def _curve(trial: Trial, schema: Schema, names: list[str], n_tests: int) -> tupl
     # It takes a second to import, which the first split need not wait for.
     from sklearn.tree import DecisionTreeClassifier
 
-    rows = sample_of(trial.growth_rows, _MOST_ROWS)
+    rows = sample_of(trial.growth_rows, min(_MOST_ROWS, enough_rows(len(schema.columns))))
     cart = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=n_tests + 1, random_state=0)
     cart.fit(_numeric(rows, schema, names), Oracle(trial.model).ask(rows).labels)
 
@@ -63,4 +63,5 @@ def _numeric(rows: Rows, schema: Schema, names: list[str]) -> np.ndarray:
             columns.append(
                 ((values - column.low) / (column.high - column.low or 1.0) * 1e6).clip(-1e30, 1e30)
             )
-    return np.hstack(columns, dtype=np.float32)
+    # Column by column in memory, which is how CART reads it.
+    return np.vstack([column.T for column in columns], dtype=np.float32).T

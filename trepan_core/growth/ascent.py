@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 from numba import njit
 
-from trepan_core.growth.company import FREE, FULL, may_join, taken_columns
+from trepan_core.growth.company import FREE, FULL, NO_BITS, may_join, taken_columns
+from trepan_core.growth.shortlist import gather, shortlist
 from trepan_core.tables.bins import FIRST_NAMED, KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.tables.masks import Mask, MaskTest
 
@@ -33,13 +34,14 @@ def ascend(
     The step at m is first softened to a ramp, that many conditions wide on each side. Near misses then count
     for something, which carries the search out of local optima.
     """
+    stakes = preferences.astype(np.float32)
+    columns = shortlist(test, binned, rows, stakes, layout)
     masks = np.zeros((max(most, test.n) + 1, 2), np.int64)
     masks[: test.n] = test.masks
-    ramps = _ramps(tuple(softness))
-    m, n = climb(
-        binned, rows, preferences.astype(np.float32), masks, test.m, test.n, most, price, ramps, *layout
-    )
-    return MaskTest(m, tuple(Mask(*mask) for mask in masks[:n].tolist()))
+    masks[: test.n, 0] = np.searchsorted(columns, masks[: test.n, 0])
+    bins, ramps = gather(binned, rows, columns), _ramps(tuple(softness))
+    m, n = climb(bins, stakes, masks, test.m, test.n, most, price, ramps, *(part[columns] for part in layout))
+    return MaskTest(m, tuple(Mask(int(columns[place]), bits) for place, bits in masks[:n].tolist()))
 
 
 @cache
@@ -69,7 +71,6 @@ def thin(rows: np.ndarray, weights: np.ndarray, most: int, offset: float) -> tup
 @njit(nogil=True, cache=True)
 def climb(
     binned: np.ndarray,
-    rows: np.ndarray,
     preferences: np.ndarray,
     masks: np.ndarray,
     m: int,
@@ -81,10 +82,10 @@ def climb(
     is_category: np.ndarray,
 ) -> tuple[int, int]:
     """Replace, drop or add one condition at a time in the first n `masks`, and return the new m and n."""
-    held = np.zeros((len(masks), len(rows)), np.int8)
-    met = np.zeros(len(rows), np.int8)
+    held = np.zeros((len(masks), len(binned)), np.int8)
+    met = np.zeros(len(binned), np.int8)
     for slot in range(n):
-        _set_slot(held[slot], met, binned, rows, masks[slot, 0], masks[slot, 1])
+        _set_slot(held[slot], met, binned, masks[slot, 0], masks[slot, 1])
     histogram = np.empty((len(sizes), WIDTH), np.float32)
 
     for ramp in ramps:
@@ -103,7 +104,7 @@ def climb(
                 if 1 <= trial_m <= others and without > best:
                     best, best_m, best_column, best_bits = without, trial_m, 0, 0
                 if m <= trial_m <= others + 1:
-                    _fill(histogram, binned, rows, preferences, met, held[slot], credit)
+                    _fill(histogram, binned, preferences, met, held[slot], credit)
                     gain, column, bits = best_condition(histogram, taken, price, sizes, is_category)
                     if column >= 0 and without + gain - price > best:
                         best, best_m, best_column, best_bits = without + gain - price, trial_m, column, bits
@@ -115,21 +116,19 @@ def climb(
                 n = others + (best_bits != 0)
                 if not best_bits:
                     best_column, best_bits = masks[n, 0], masks[n, 1]
-                    _set_slot(held[n], met, binned, rows, 0, 0)
                     masks[n, 0] = masks[n, 1] = 0
+                    _set_slot(held[n], met, binned, masks[n, 0], masks[n, 1])
                 if slot < n:
                     masks[slot, 0], masks[slot, 1] = best_column, best_bits
-                    _set_slot(held[slot], met, binned, rows, best_column, best_bits)
+                    _set_slot(held[slot], met, binned, best_column, best_bits)
             slot += 1
     return m, n
 
 
 @njit(nogil=True, cache=True)
-def _set_slot(
-    held: np.ndarray, met: np.ndarray, binned: np.ndarray, rows: np.ndarray, column: int, bits: int
-) -> None:
-    for place in range(len(rows)):
-        holds = bits >> binned[np.uintp(rows[place]), np.uintp(column)] & 1
+def _set_slot(held: np.ndarray, met: np.ndarray, binned: np.ndarray, column: int, bits: int) -> None:
+    for place in range(len(binned)):
+        holds = bits >> binned[place, np.uintp(column)] & 1
         met[place] += holds - held[place]
         held[place] = holds
 
@@ -147,19 +146,18 @@ def _total(preferences: np.ndarray, met: np.ndarray, held: np.ndarray, credit: n
 def _fill(
     histogram: np.ndarray,
     binned: np.ndarray,
-    rows: np.ndarray,
     preferences: np.ndarray,
     met: np.ndarray,
     held: np.ndarray,
     credit: np.ndarray,
 ) -> None:
     """What the rows in each bin of each column would add to that objective by meeting one more condition."""
-    movers, stakes = np.empty(len(rows) + 1, np.uintp), np.empty(len(rows) + 1, np.float32)
+    movers, stakes = np.empty(len(binned) + 1, np.uintp), np.empty(len(binned) + 1, np.float32)
     count = 0
-    for place in range(len(rows)):
+    for place in range(len(binned)):
         others = np.uint8(met[place] - held[place])
         slope = credit[others + 1] - credit[others]
-        movers[count], stakes[count] = rows[place], preferences[place] * slope
+        movers[count], stakes[count] = place, preferences[place] * slope
         count += slope > 0
     cells = histogram.reshape(-1)
     cells[:] = 0
@@ -180,7 +178,7 @@ def best_condition(
         if size == 0 or taken[column] == FULL:
             continue
         missing, missing_bit = max(sums[MISSING], 0.0), int(sums[MISSING] > 0) << MISSING
-        known, occupied = 0.0, 0
+        known, occupied = 0.0, NO_BITS
         for bin in range(1, size):
             known += sums[bin]
             occupied |= (sums[bin] != 0) << bin
@@ -191,7 +189,7 @@ def best_condition(
 
         if is_category[column]:
             fee = _CATEGORY_PRICE * price
-            one_of, not_one_of, inside, outside = fee, known + fee, 0, 0
+            one_of, not_one_of, inside, outside = fee, known + fee, NO_BITS, NO_BITS
             for bin in range(FIRST_NAMED, size):
                 if sums[bin] > fee:
                     one_of, inside = one_of + sums[bin] - fee, inside | 1 << bin

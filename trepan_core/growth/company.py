@@ -1,11 +1,15 @@
 """Which conditions may stand together in one test: at most two on a column, and those clearly different."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 from trepan_core.tables.bins import KNOWN_BINS
 
 FREE, FULL = 0, -1
+NO_BITS: Any = np.int64(0)
+"""Given a plain 0, numba would compile a second copy of each kernel that it is passed to."""
 
 
 @njit(nogil=True, cache=True)

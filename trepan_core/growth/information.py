@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from trepan_core.growth.company import FULL, may_join, taken_columns
+from trepan_core.growth.company import FULL, NO_BITS, may_join, taken_columns
 from trepan_core.tables.bins import KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.tables.masks import Mask, MaskTest
 
@@ -104,7 +104,7 @@ def best_addition(
         if size == 0 or taken[column] == FULL:
             continue
         histogram[:size] = 0.0
-        occupied = 0
+        occupied = NO_BITS
         for place in range(len(rows)):
             bin = binned[rows[place], column]
             histogram[bin, labels[place]] += weights[place]
@@ -137,7 +137,7 @@ def _best_prefix(
     total: np.ndarray,
 ) -> tuple[float, int]:
     """The purity and bits of the best run of bins from one end of the order, with the missing or not."""
-    yes, best, best_bits, bits = passing.copy(), -np.inf, 0, 0
+    yes, best, best_bits, bits = passing.copy(), -np.inf, 0, NO_BITS
     for step in range(-with_missing, len(order)):
         bin = MISSING if step < 0 else order[len(order) - 1 - step if backwards else step]
         bits |= 1 << bin

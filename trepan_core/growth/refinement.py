@@ -11,6 +11,7 @@ from trepan_core.growth.moves import Moves
 from trepan_core.growth.subtrees import Fork, Judge, Subtree, forks, grafted
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
+from trepan_core.tables.bins import Layout
 from trepan_core.tables.masks import MaskTest
 
 _BATCH = 4
@@ -18,6 +19,7 @@ _BATCH = 4
 _REGROWTHS = 32
 _MOST_REGROWTHS = 128
 _LARGEST_REGROWN = 16
+_OTHER_COLUMNS = 48
 _PROMOTE = 0.85
 _BAN = 0.6
 
@@ -50,6 +52,12 @@ class Refinement:
                 moves, price=moves.price + max(0, self.objective(tree) - self.objective(overgrown)) / given_up
             )
 
+        used = {
+            mask.column
+            for one in (tree, overgrown)
+            for test in self._tests(one).values()
+            for mask in test.masks
+        }
         n_regrowths = min(max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
@@ -61,7 +69,10 @@ class Refinement:
                 paths, subtrees, reaches = zip(
                     *(places[i] for i in moves.rng.integers(len(places), size=_BATCH)), strict=True
                 )
-                lanes = [replace(moves, rng=rng) for rng in moves.rng.spawn(_BATCH)]
+                lanes = [
+                    replace(moves, rng=rng, layout=_some_columns(moves.layout, used, rng))
+                    for rng in moves.rng.spawn(_BATCH)
+                ]
                 for path, regrown in zip(paths, pool.map(_regrown, lanes, subtrees, reaches), strict=True):
                     tree = self._better(tree, grafted(tree, path, regrown))
         return self._tests(tree)
@@ -83,6 +94,14 @@ class Refinement:
 
     def _tests(self, tree: Subtree) -> Tests:
         return {path: fork.test for path, fork, _ in forks(tree, self._everywhere)}
+
+
+def _some_columns(layout: Layout, used: set[int], rng: np.random.Generator) -> Layout:
+    """On a wide table, a regrowth tries the columns that have proved useful and a few others."""
+    others = np.setdiff1d(np.flatnonzero(layout.sizes), [*used])
+    return (
+        layout if len(others) <= _OTHER_COLUMNS else layout.without(rng.permutation(others)[_OTHER_COLUMNS:])
+    )
 
 
 def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:

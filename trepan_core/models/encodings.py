@@ -61,7 +61,7 @@ def is_text(cells: pd.Series) -> bool:
 
 
 def levels_of(cells: pd.Series) -> list[Category]:
-    return in_order(as_category(cell) for cell in cells.dropna().unique())
+    return in_order(map(as_category, pd.factorize(cells.array)[1]))
 
 
 def with_codes_marked(rows: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFrame:

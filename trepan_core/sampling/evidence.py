@@ -14,13 +14,17 @@ _MOST_REAL_ROWS = 100_000
 _MOST_REAL_CELLS = 10_000_000
 
 
+def enough_rows(n_columns: int) -> int:
+    """More real rows than this change no test of a small tree."""
+    return min(_MOST_REAL_ROWS, _MOST_REAL_CELLS // n_columns)
+
+
 class Evidence:
     """The real rows come first. Weights sum to 1, and a node's share of them is its reach."""
 
     def __init__(self, given: Any, oracle: Oracle, settings: Settings, rng: np.random.Generator) -> None:
         rows = checked_rows(given)
-        # More rows than this change no test of a small tree.
-        enough = max(min(_MOST_REAL_ROWS, _MOST_REAL_CELLS // rows.shape[1]), settings.min_examples_per_node)
+        enough = max(enough_rows(rows.shape[1]), settings.min_examples_per_node)
         if len(rows) > enough:
             rows = rows.take(np.sort(rng.choice(len(rows), enough, replace=False)), axis=0)
         self.coding, self.values = encode_table(rows, settings.categorical)

@@ -51,10 +51,17 @@ class ColumnCoding:
             positions = values - self.column.low
         return np.where(np.isnan(values), len(self.levels), positions).astype(np.intp)
 
-    def decode(self, values: np.ndarray) -> pd.Series:
+    def decode(self, values: np.ndarray) -> Any:
+        """An array where that will do, as a Series takes longer to make than a small batch to answer."""
         if self.levels is None:
-            return pd.Series(values).astype(self.dtype)
-        return pd.Series(self.cells.take(self.nearest_level(values)), dtype=self.dtype, copy=False)
+            return (
+                values.astype(self.dtype)
+                if isinstance(self.dtype, np.dtype)
+                else pd.Series(values).astype(self.dtype)
+            )
+        cells = self.cells.take(self.nearest_level(values))
+        # Left to itself, a DataFrame would turn objects into another type.
+        return pd.Series(cells, dtype=object) if self.dtype == object else cells
 
 
 @dataclass(frozen=True)

@@ -76,10 +76,10 @@ def _measure_then_read(stream: IO[bytes]) -> bytes:
         return stream.read(n_bytes)
 
 
-def count_byte(data: bytes, byte: bytes, start: int = 0) -> int:
+def count_byte(data: bytes | memoryview, byte: bytes) -> int:
     """Like `bytes.count`, in a third of the time."""
     codes = np.frombuffer(data, np.uint8)
     return sum(
         int(np.count_nonzero(codes[at : at + CHUNK_BYTES] == ord(byte)))
-        for at in range(start, len(data), CHUNK_BYTES)
+        for at in range(0, len(data), CHUNK_BYTES)
     )

@@ -155,6 +155,11 @@ def named(rows: Any) -> pd.DataFrame:
     return frame.set_axis(column_names(frame), axis=1)
 
 
+def columns_of(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Without the notes in `attrs`, which pandas would copy for every column that is looked at."""
+    return pd.DataFrame(rows[list(names)])
+
+
 def has_names(frame: pd.DataFrame) -> bool:
     return list(frame.columns) != list(range(frame.shape[1]))
 

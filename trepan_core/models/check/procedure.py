@@ -24,7 +24,7 @@ from trepan_core.models.matching import ONE_HOT
 from trepan_core.models.model import Model, as_model
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.roles import Role, apply_roles
-from trepan_core.tables.schema import named
+from trepan_core.tables.schema import columns_of, named
 from trepan_core.tables.subsets import sample_positions
 
 ROWS_CHECKED = 2_000
@@ -89,7 +89,7 @@ def _check(
     if not result.passed:
         return result
 
-    features = rows[columns.features]
+    features = columns_of(rows, columns.features)
     positions = _positions_to_check(features)
     sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
     truth = None if columns.label is None else Truth.of(rows[columns.label], positions)

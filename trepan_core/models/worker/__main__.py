@@ -9,6 +9,7 @@ from threading import Thread
 from typing import IO, Any
 
 from trepan_core.errors import ModelError
+from trepan_core.lazy import collect_seldom
 from trepan_core.models.formats import open_files
 from trepan_core.models.messages import answering
 from trepan_core.models.predictor import Output, Predictor
@@ -16,6 +17,7 @@ from trepan_core.models.worker import replies
 
 
 def main() -> None:
+    collect_seldom()
     from_owner, to_owner = _private_pipes()
     requests: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(from_owner, requests), daemon=True).start()

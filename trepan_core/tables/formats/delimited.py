@@ -51,13 +51,19 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
         )
 
     start = sum(len(record.text.encode()) for record in head[: layout.n_above])
-    n_lines = _count_lines(data, start)
+    end = _end_of_rows(data, start, separator) if width > 1 else len(data)
+    n_lines = _count_lines(data, start, end)
     check_shape(n_lines, width)
 
     even = ((record.number, record.cells) for record in top if len(record.cells) == width)
     sample = Grid.of_rows(header, even, width)
-    grid = _read_at_once(data, start, separator, sample, layout.n_above, n_lines, hints)
-    if grid is None:
+    if grid := _read_at_once(data, slice(start, end), separator, sample, layout.n_above, n_lines, hints):
+        foot = (
+            one._replace(number=layout.n_above + n_lines + one.number)
+            for one in records(data[end:], separator)
+        )
+        grid = replace(grid, notes=tuple(_remark_note(one) for one in foot if one.text.strip()))
+    else:
         grid = _read_by_row(islice(records(data, separator), layout.n_above, None), header, width)
     # Where commas part the cells, they are not the decimal mark unless some cell proves it.
     grid = replace(grid, notes=(*layout.notes, *grid.notes), usual_mark="." if separator == "," else None)
@@ -80,13 +86,27 @@ def _header_and_width(names: Row | None, top: list[Record], separator: str) -> t
     return names, len(names)
 
 
-def _count_lines(data: bytes, start: int) -> int:
-    line_end = b"\n" if data.find(b"\n", start, len(data) - 1) >= 0 else b"\r"
-    return count_byte(data, line_end, start) + (not data.endswith((line_end, b"\n")))
+def _end_of_rows(data: bytes, start: int, separator: str) -> int:
+    """Where blank lines and remarks at the foot begin. They are no reason to read a file row by row."""
+    end = len(data)
+    for _ in range(MAX_FOOTER_ROWS):
+        line_start = data.rfind(b"\n", start, end - 1) + 1
+        line = data[line_start:end].decode().strip("\r\n") if line_start else separator
+        if any(mark in line for mark in (separator, '"', "\r")) or is_number(line):
+            break
+        end = line_start
+    return end
+
+
+def _count_lines(data: bytes, start: int, end: int) -> int:
+    line_end = b"\n" if data.find(b"\n", start, end - 1) >= 0 else b"\r"
+    return count_byte(memoryview(data)[start:end], line_end) + (
+        not data.endswith((line_end, b"\n"), start, end)
+    )
 
 
 def _read_at_once(
-    data: bytes, start: int, separator: str, sample: Grid, n_above: int, n_lines: int, hints: Hints
+    data: bytes, body: slice, separator: str, sample: Grid, n_above: int, n_lines: int, hints: Hints
 ) -> Grid | None:
     """None unless each line is one full row."""
     if separator == " " or (b'"' in data and f'{separator} "'.encode() in data):
@@ -104,7 +124,7 @@ def _read_at_once(
     text = dict.fromkeys(set(names) - numbers | set(hints.text), pa.string())
     try:
         table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:]),
+            pa.BufferReader(pa.py_buffer(data)[body]),
             csv.ReadOptions(column_names=names),
             csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             csv.ConvertOptions(
@@ -142,7 +162,11 @@ def _read_by_row(body: Iterable[Record], header: Row | None, width: int) -> Grid
     grid = Grid.of_rows(header, full_rows(), width)
     if remarks and not len(grid.row_numbers):
         raise _uneven(remarks[0], width)
-    return replace(grid, notes=tuple(left_out(record.cells, f"Row {record.number:,}") for record in remarks))
+    return replace(grid, notes=tuple(map(_remark_note, remarks)))
+
+
+def _remark_note(record: Record) -> str:
+    return left_out(record.cells, f"Row {record.number:,}")
 
 
 def _uneven(record: Record, width: int) -> TableError:
