@@ -12,6 +12,7 @@ import pandas as pd
 from playwright.sync_api import Browser
 
 from benchmarks.browsing import chromium, newcomer, seconds_until
+from benchmarks.made_up import made_up
 from dashboard.demos import DEMOS
 from dashboard.sections.settings_panel import MAX_NODES
 from tests.browser.serving import DEMOS as FOLDER
@@ -145,8 +146,54 @@ def _page_times(browser: Browser, n_rows: int) -> dict[str, float]:
     return {title: median(seconds) for title, seconds in times.items()}
 
 
+def own_files(browser: Browser) -> Iterator[Row]:
+    with TemporaryDirectory() as folder, serving() as server:
+        for shape in (2_000, 20, 4), (200_000, 20, 4), (20_000, 200, 4):
+            made_up(*shape).to_csv(table := Path(folder, "table.csv"), index=False)
+            visitor = newcomer(browser, server.url).arrive()
+            time.sleep(READING_SECONDS)
+            with visitor.page:
+                start = time.perf_counter()
+                for what in _whole_job(visitor, table):
+                    yield f"{shape[0]:,} × {shape[1]}: {what}, s", time.perf_counter() - start, None
+                    start = time.perf_counter()
+
+
+def _whole_job(visitor: Visitor, table: Path) -> Iterator[str]:
+    """Names each stage as it ends."""
+
+    def wait_for(text: str) -> None:
+        visitor.page.wait_for_function("text => document.body.textContent.includes(text)", arg=text)
+
+    visitor.upload("table", table)
+    wait_for("The first rows")
+    yield "upload and read"
+    visitor.page.get_by_role("combobox", name="Label").fill("label")
+    visitor.page.keyboard.press("Enter")
+    visitor.click("Train a small network")
+    wait_for("Watch the tree grow")
+    yield "train, load and check"
+    visitor.click("Watch the tree grow")
+    wait_for("The finished tree")
+    yield "finish the first tree"
+    visitor.open_tab("Sweep both settings")
+    visitor.click("Run the sweep")
+    wait_for("Suggested")
+    yield "sweep"
+    visitor.go_to("Class probabilities")
+    wait_for("come to this branch")
+    yield "class tree, with a branch explained"
+    visitor.go_to("Trust")
+    visitor.open_tab("Stability")
+    wait_for("Two trees agree")
+    yield "stability"
+    visitor.open_tab("Download")
+    visitor.download(".html").path()
+    yield "report"
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (first_page, demos, drawing, large_table)}
+    parts = {part.__name__: part for part in (first_page, demos, drawing, large_table, own_files)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     with chromium() as browser:
@@ -157,7 +204,7 @@ def main() -> None:
                     if target is None
                     else f"target {target:.2f}  {'met' if figure <= target else 'MISSED'}"
                 )
-                print(f"{what:<50}{figure:7.3f}  {verdict}", flush=True)
+                print(f"{what:<55}{figure:7.3f}  {verdict}", flush=True)
 
 
 if __name__ == "__main__":

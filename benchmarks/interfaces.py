@@ -7,17 +7,14 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
-
+from benchmarks.made_up import made_up
 from benchmarks.timing import best_seconds, timed
 from trepan_core import explain, load_model, read_table
-
-DEMOS = Path(__file__).parents[1] / "assets" / "demos"
-MODEL = DEMOS / "credit.onnx"
+from trepan_core.models.training import train_network
 
 
-def in_python(table: Path) -> None:
-    explain(read_table(table), load_model(MODEL)).to_html()
+def in_python(table: Path, model: Path) -> None:
+    explain(read_table(table), load_model(model)).to_html()
 
 
 def extract(*arguments: object, **environment: str) -> None:
@@ -28,12 +25,14 @@ def extract(*arguments: object, **environment: str) -> None:
 def main() -> None:
     print(f"--help: {best_seconds(partial(extract, '--help'))[0]:.2f} s")
     with TemporaryDirectory() as folder:
-        table, loans = Path(folder, "loans.csv"), pd.read_csv(DEMOS / "credit.csv")
-        command = partial(extract, table, MODEL, "--format", "html")
-        for n_rows in 1_000, 100_000, 1_000_000:
-            loans.sample(n_rows, replace=True, random_state=0).to_csv(table, index=False)
-            python, line = best_seconds(partial(in_python, table), command, repeats=2)
-            print(f"{n_rows:,} rows: {python:.1f} s in Python, {line:.1f} s at the command line")
+        table, model = Path(folder, "table.csv"), Path(folder, "model.onnx")
+        command = partial(extract, table, model, "--format", "html")
+        for n_rows, n_columns in (20_000, 200), (2_000_000, 20), (200_000, 20), (2_000, 20):
+            rows = made_up(n_rows, n_columns, 4)
+            rows.to_csv(table, index=False)
+            model.write_bytes(train_network(rows, "label").content)
+            python, line = best_seconds(partial(in_python, table, model), command, repeats=2)
+            print(f"{n_rows:,} × {n_columns}: {python:.1f} s in Python, {line:.1f} s at the command line")
         _, first = timed(partial(command, NUMBA_CACHE_DIR=folder))
         print(f"compiling adds {first - line:.1f} s to the first run")
 

@@ -21,8 +21,10 @@ def stability_section(workspace: Workspace, explanation: Explanation) -> None:
         show_needs_model("Regrowing with other seeds")
         return
 
+    first = explanation.tree if workspace.run.is_complete else None
+
     def regrow(job: Job[Stability]) -> Stability:
-        return stability(study.trial, explanation.settings, N_TREES, progress=job.report)
+        return stability(study.trial, explanation.settings, N_TREES, progress=job.report, first=first)
 
     st.caption(f"Synthetic rows are drawn at random, so we grow {N_TREES} trees from as many seeds.")
     if (result := worked_out(workspace, "stability", regrow, "Growing them", long=True)) is None:

@@ -30,6 +30,14 @@ def test_the_suggestion_is_the_smallest_good_tree_whatever_the_held_out_rows_say
         assert sweep(Trial.of(model, ROWS, held_out), **GRID).suggestion.tree.n_nodes == 5
 
 
+def test_stability_is_the_same_when_it_is_handed_its_first_tree():
+    trial, settings = (
+        Trial.of(naive.mixed_model, ROWS, HELD_OUT),
+        Settings(max_nodes=7, min_examples_per_node=30),
+    )
+    assert stability(trial, settings, 3, first=trial.tree(settings)) == stability(trial, settings, 3)
+
+
 def test_stability_counts_agreement_between_seeds():
     settings = Settings(max_nodes=7, min_examples_per_node=30)
     found = stability(Trial.of(naive.mixed_model, ROWS, HELD_OUT), settings, n_trees=3)

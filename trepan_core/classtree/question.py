@@ -14,7 +14,9 @@ from trepan_core.explanation import FEWEST_ROWS, Explanation, Study
 from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
 from trepan_core.tables.schema import Rows
+from trepan_core.tables.subsets import sample_of
 
+_MOST_ROWS = 200_000
 SMALL = Settings(max_nodes=7, max_conditions=3)
 
 
@@ -49,7 +51,8 @@ def explain_branch(
         raise TrepanError(f"There is no branch {number}. Give one from 0 to {len(classes.branches) - 1}.")
     trial, branch = study.trial, classes.branches[number]
     below = classes.order[branch.start : branch.stop]
-    growing = np.flatnonzero(np.isin(Oracle(trial.model).ask(trial.growth_rows).labels, below))
+    rows = sample_of(trial.growth_rows, _MOST_ROWS)
+    growing = np.flatnonzero(np.isin(Oracle(trial.model).ask(rows).labels, below))
     held_out = np.flatnonzero(np.isin(trial.answers.labels, below))
     if len(growing) < FEWEST_ROWS or len(held_out) == 0:
         raise TableError(
@@ -58,7 +61,7 @@ def explain_branch(
         )
     narrowed = Trial.of(
         Question(trial, classes, branch),
-        trial.growth_rows.take(growing, axis=0),
+        rows.take(growing, axis=0),
         trial.held_out_rows.take(held_out, axis=0),
     )
     provenance = replace(study.provenance, label=None, n_growth_rows=len(growing))

@@ -46,16 +46,20 @@ def stability(
     n_trees: int = 5,
     n_jobs: int = -1,
     progress: Progress | None = None,
+    first: Tree | None = None,
 ) -> Stability:
+    """`first` is the tree that the settings give, if it has been grown already."""
     if n_trees < 2:
         raise SettingsError(f"n_trees is {n_trees}, but it takes at least 2 trees to compare.")
     seeds = [((settings.random_state or 0) + offset) % 2**32 for offset in range(n_trees)]
-    trees = grow_many(trial, [replace(settings, random_state=seed) for seed in seeds], n_jobs, progress)
+    trees = [first] if first else []
+    runs = [replace(settings, random_state=seed) for seed in seeds[len(trees) :]]
+    trees += grow_many(trial, runs, n_jobs, progress)
     guesses = np.array([tree.predict(trial.held_out_rows) for tree in trees], dtype=object)
     return Stability(
         tuple(trees),
         tuple(Share.of(trial.agrees(tree)) for tree in trees),
-        float(np.mean([first == second for first, second in combinations(guesses, 2)])),
+        float(np.mean([one == other for one, other in combinations(guesses, 2)])),
         Share.of((guesses == guesses[0]).all(axis=0)),
         tuple(Counter(name for tree in trees for name in tree.tested_columns).most_common()),
         recurring_conditions(trees, sample_of(trial.growth_rows, _COMPARED_ROWS)),

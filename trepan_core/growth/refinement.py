@@ -58,7 +58,7 @@ class Refinement:
             for test in self._tests(one).values()
             for mask in test.masks
         }
-        n_regrowths = min(max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
+        n_regrowths = min(_BATCH * self._most_leaves, max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
                 if batch % 2 == 0:
