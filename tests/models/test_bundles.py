@@ -1,5 +1,7 @@
 """Models that were saved in parts. The right answers come from applying the parts by hand."""
 
+import pickle
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -101,6 +103,22 @@ def test_a_sparse_encoder_feeds_a_model_of_any_library(heart, kind, tmp_path):
         model = opened({"model": content, "encoder": pickled(encoder), "names": pickled(names)})
     expected = names.inverse_transform(classifier.predict(inputs))
     assert_same_answers(model, rows, expected, classifier.predict_proba(inputs))
+
+
+def test_named_inputs_get_their_own_columns_whatever_the_scaler_s_order(birds, sizes):
+    scaler = make_column_transformer((StandardScaler(), list(sizes)[::-1]), verbose_feature_names_out=False)
+    inputs = scaler.set_output(transform="pandas").fit_transform(sizes)[list(sizes)]
+    classifier = LogisticRegression().fit(inputs, birds.species)
+    model = pickle.loads(pickle.dumps(as_model([scaler, classifier])))
+    assert_same_answers(model, sizes, classifier.predict(inputs), classifier.predict_proba(inputs))
+
+
+def test_the_encoder_of_an_input_does_not_name_the_classes(heart):
+    sexes = LabelEncoder().fit(heart.sex)
+    inputs = heart[["age", "sex"]].assign(sex=sexes.transform(heart.sex))
+    classifier = LogisticRegression().fit(inputs, (heart.diagnosis == "disease").astype(int))
+    with pytest.raises(FixableError, match='also the categories of "sex"'):
+        check_model(heart[["age", "sex"]], [classifier, sexes], codes=True).raise_if_stopped()
 
 
 def test_a_part_that_would_change_the_answers_but_cannot_be_applied_is_named(birds, sizes):

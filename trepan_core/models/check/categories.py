@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from trepan_core.model_options import Fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.encodings import levels_of
 from trepan_core.models.feed import respelt
+from trepan_core.models.model import Model
 from trepan_core.models.predictor import Signature
 from trepan_core.models.spelling import match_columns, match_values
 from trepan_core.phrases import listed
@@ -45,3 +47,19 @@ def judge_categories(rows: pd.DataFrame, known: Mapping[str, list]) -> Iterator[
                 f'The model does not know {listed(unknown)} in the column "{name}". '
                 f"It knows {listed(one for one in categories if one != '')}. Correct any misspelling.",
             )
+
+
+def judge_saved_class_names(features: pd.DataFrame, model: Model) -> Iterator[Finding]:
+    """A LabelEncoder beside a model may be that of an input, and would then give the classes wrong names."""
+    names = set(model.signature.class_names or ())
+    if model.options.class_names or not any(isinstance(name, str) for name in names):
+        return
+    for column, cells in features.items():
+        if cells.dtype.kind not in "iuf" and set(levels_of(cells)) == names:
+            yield Finding(
+                "stop",
+                f'The class names that came with the model are also the categories of "{column}". If that '
+                "encoder belongs to the column, leave its file out.",
+                (Fix("They do name the classes", {"class_names": model.class_names}),),
+            )
+            return

@@ -47,9 +47,8 @@ def _answers(model: Model, table: pd.DataFrame, rows: pd.DataFrame) -> bool:
     try:
         Oracle(model.adapted_to(table)).ask(rows)
     except ModelError as error:
-        return isinstance(error, FixableError) and {ONE_HOT.label, CODES.label}.isdisjoint(
-            fix.label for fix in error.fixes
-        )
+        # A question about the outputs shows that the inputs were taken.
+        return isinstance(error, FixableError) and ONE_HOT not in error.fixes and CODES not in error.fixes
     return True
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from trepan_core.errors import ModelError, TableError
 from trepan_core.model_options import OPTIONS
 from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
-from trepan_core.models.check.categories import merge_spellings
+from trepan_core.models.check.categories import judge_saved_class_names, merge_spellings
 from trepan_core.models.check.columns import Columns, settle_columns
 from trepan_core.models.check.diagnosis import diagnose, with_next_fix
 from trepan_core.models.check.findings import Finding
@@ -79,10 +79,12 @@ def _check(
     table: pd.DataFrame, model: Model, label: str | None, roles: Mapping[str, Role], infer_label: bool = True
 ) -> ModelCheck:
     columns = settle_columns(table, model, label, roles, infer_label)
+    taken = columns_of(columns.rows, columns.features)
     findings = [
         *(Finding("warning", note) for note in model.signature.notes),
         *columns.findings,
-        *judge_gaps(columns.rows[columns.features], model.options.gaps),
+        *judge_gaps(taken, model.options.gaps),
+        *judge_saved_class_names(taken, model),
     ]
     rows = rows_to_use(columns.rows, columns.features, model.options.gaps)
     result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, rows, model)

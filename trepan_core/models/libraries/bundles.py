@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -30,19 +30,23 @@ def bundle_predictor(bundle: Mapping[Any, Any] | Sequence[Any]) -> Predictor:
     predictor = predictor_of(model)
     for transformer in parts["transformer"].values():
         predictor = imported("trepan_core.models.libraries.transformers:behind")(transformer, predictor)
+    predictor = _with_column_names(predictor, parts["columns"].values())
     signature = predictor.signature
-    if signature.names is None:
-        fitting = [names for names in parts["columns"].values() if len(names) == signature.width]
-        if len(fitting) == 1:
-            signature = replace(signature, names=list(fitting[0]))
-            predictor = replace(predictor, run=partial(_without_names, predictor.run))
-    for names in parts["classes"].values():
-        if not any(isinstance(name, str) for name in signature.classes or ()):
-            signature = replace(signature, class_names=np.asarray(getattr(names, "classes_", names)).tolist())
+    classes = list(signature.classes or ())
+    for names in parts["classes"].values() if classes == list(range(len(classes))) else ():
+        signature = replace(signature, class_names=np.asarray(getattr(names, "classes_", names)).tolist())
     if unused := parts["unusable"]:
         note = f"{listed(unused)} came with the model, but cannot be applied. If it matters, pass a function."
         signature = replace(signature, notes=[*signature.notes, note])
     return replace(predictor, signature=signature)
+
+
+def _with_column_names(predictor: Predictor, lists: Iterable[Sequence[str]]) -> Predictor:
+    signature = predictor.signature
+    fitting = [names for names in lists if len(names) == signature.width]
+    if signature.names is not None or len(fitting) != 1:
+        return predictor
+    return Predictor(replace(signature, names=list(fitting[0])), partial(_without_names, predictor.run))
 
 
 def _parts(bundle: Mapping[Any, Any] | Sequence[Any], within: str = "") -> Iterator[tuple[str, str, Any]]:
@@ -60,12 +64,8 @@ def _kind(key: str, part: Any) -> str:
         return "classes"
     if _are_names(part) and (kind := next((kind for kind in _NAMES if _NAMES[kind].search(key)), None)):
         return kind
-    if (
-        isinstance(part, Predictor)
-        or hasattr(part, "predict")
-        or hasattr(part, "predict_proba")
-        or callable(part)
-    ):
+    answers = callable(part) or hasattr(part, "predict") or hasattr(part, "predict_proba")
+    if answers or isinstance(part, Predictor):
         return "model"
     if hasattr(part, "fit_transform"):
         return "transformer"
@@ -78,7 +78,7 @@ def _are_plain(part: Any) -> bool:
 
 def _are_names(part: Any) -> bool:
     is_flat = isinstance(part, list | tuple) or getattr(part, "ndim", 0) == 1
-    return is_flat and len(part) > 1 and all(isinstance(name, str) for name in part)
+    return is_flat and all(isinstance(name, str) for name in part) and len(set(part)) == len(part) > 1
 
 
 def _refuse_doubt(parts: Mapping[str, Mapping[str, Any]]) -> None:
