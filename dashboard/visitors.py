@@ -78,7 +78,9 @@ class Visits:
                     self[key].stop_work()
             if self._entries:
                 self._tidy_later()
-        gc.collect()  # A worker process ends when its model is collected, and pages leave cycles behind.
+        # A worker process ends when its model is collected, and pages leave cycles behind. gc.freeze would
+        # make this quicker, but would keep for ever whatever a page held at the time.
+        gc.collect()
 
     def close(self) -> None:
         with self._lock:

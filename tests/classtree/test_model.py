@@ -124,8 +124,9 @@ def test_pure_leaves_of_a_labels_only_model_leave_the_divergence_finite():
 def test_a_branch_is_explained_by_the_column_that_decides_it(model, number, column, sides):
     study = study_of(model)
     result = explain_branch(study, INSECTS_AND_PETS, number)
-    assert result.tree.tested_columns[0] == column
+    assert result.held_out.importance[0][0] == column
     assert result.tree.classes[:2] == sides
+    assert "neither" not in result.tree.to_text()
     assert result.tree.predict({"size": 0.0, "wings": 0.0, "bark": 0.0} | {column: 0.9}) == [sides[1]]
     assert result.fidelity > 0.93
     arriving = np.isin(labels(study.trial.held_out_rows), ", ".join(sides).split(", "))

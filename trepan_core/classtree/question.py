@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trepan_core.classtree.answers import ask
+from trepan_core.classtree.answers import ask, probabilities_of
 from trepan_core.classtree.shape import Branch
 from trepan_core.classtree.tree import BinClassTree
 from trepan_core.classtree.words import branch_words, side_words
@@ -59,6 +59,9 @@ def explain_branch(
             f"Too few rows come to the branch {branch_words(classes, branch)}: {len(growing):,} to grow from "
             f"and {len(held_out):,} held out. Choose a branch nearer the root, or give a larger table."
         )
+    # A synthetic row can stray to where the model rules out both sides, and the tree would spend tests on it.
+    if not probabilities_of(trial.answers, classes.n_classes)[:, below].any(axis=1).all():
+        settings = replace(settings, min_examples_per_node=0)
     narrowed = Trial.of(
         Question(trial, classes, branch),
         rows.take(growing, axis=0),
