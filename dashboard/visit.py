@@ -1,9 +1,11 @@
 """All that one visitor has. It outlives a refresh, which Streamlit's session state does not."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from threading import RLock
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from dashboard.inputs import File, Inputs
 from dashboard.jobs import Job
@@ -14,6 +16,8 @@ from trepan_core.settings import PRESETS
 if TYPE_CHECKING:
     from dashboard.intake import Intake
     from trepan_core.explanation import Explanation
+
+_intakes: "WeakSet[Intake]" = WeakSet()
 
 
 @dataclass(eq=False)
@@ -36,7 +40,7 @@ class Visit:
             import_engine()
             from dashboard.intake import take_in
 
-            intake = take_in(inputs, self.intake)
+            _intakes.add(intake := take_in(inputs, self.intake))
             with self._changing:
                 if not job.cancelled.is_set():
                     self._adopt(intake)
@@ -118,3 +122,11 @@ class Visit:
     def _cancel_loading(self) -> None:
         for job in filter(None, (self.loading, self.training)):
             job.cancel()
+
+
+def any_left_behind(visits: Iterable[Visit]) -> bool:
+    """Whether a table or a model is still in memory that none of the visits has."""
+    held = {
+        one for visit in visits for one in (visit.intake, visit.workspace and visit.workspace.intake) if one
+    }
+    return len(_intakes) > len(held)

@@ -14,7 +14,7 @@ import streamlit as st
 from dashboard.gate import BROWSER_COOKIE
 from dashboard.inputs import Inputs
 from dashboard.letting_go import session_ender
-from dashboard.visit import Visit
+from dashboard.visit import Visit, any_left_behind
 from trepan_core.errors import TrepanError
 
 MOST_VISITS = 100
@@ -76,11 +76,13 @@ class Visits:
                     self._drop(key)
                 elif away >= REFRESH_SECONDS:
                     self[key].stop_work()
-            if self._entries:
+            is_untidy = any_left_behind(entry.visit for entry in self._entries.values())
+            if self._entries or is_untidy:
                 self._tidy_later()
         # A worker process ends when its model is collected, and pages leave cycles behind. gc.freeze would
         # make this quicker, but would keep for ever whatever a page held at the time.
-        gc.collect()
+        if is_untidy:
+            gc.collect()
 
     def close(self) -> None:
         with self._lock:

@@ -1,5 +1,6 @@
 """Import the engine and compile its kernels while the visitor reads the first page."""
 
+import gc
 from functools import cache
 from importlib import import_module
 from threading import Event, Lock, Thread
@@ -33,3 +34,5 @@ def _compile() -> None:
             study.explain(Settings(max_nodes=5, min_examples_per_node=300, method=method))
     finally:
         compiled.set()
+    del study
+    gc.collect()
