@@ -15,19 +15,20 @@ from trepan_core.tables.schema import Rows, Schema
 from trepan_core.tables.subsets import sample_of
 
 _MOST_ROWS = 20_000
-_curves: WeakKeyDictionary[Trial, dict[Any, tuple[Share, ...]]] = WeakKeyDictionary()
+_curves: WeakKeyDictionary[Trial, dict[Any, tuple[int, tuple[Share, ...]]]] = WeakKeyDictionary()
 
 
 def cart_by_size(trial: Trial, schema: Schema, settings: Settings, n_tests: int) -> tuple[Share, ...]:
     """CART's held-out fidelity with 0 to `n_tests` tests; fewer if it runs out of rows to split."""
-    # Rounding up lets one fit serve several moves of a slider.
-    key = settings.exclude, settings.categorical, 2 ** n_tests.bit_length()
-    curves = _curves.setdefault(trial, {})
-    if key not in curves:
+    key, curves = (settings.exclude, settings.categorical), _curves.setdefault(trial, {})
+    size, curve = curves.get(key, (-1, ()))
+    if size < n_tests:
         excluded = positions_of(settings.exclude, schema.names, "exclude")
         names = [name for index, name in enumerate(schema.names) if index not in excluded]
-        curves[key] = _curve(trial, schema, names, key[-1])
-    return curves[key][: n_tests + 1]
+        # A curve serves every smaller size too, so rounding up spares a fit at most moves of a slider.
+        size = 2 ** n_tests.bit_length()
+        curves[key] = size, (curve := _curve(trial, schema, names, size))
+    return curve[: n_tests + 1]
 
 
 def _curve(trial: Trial, schema: Schema, names: list[str], n_tests: int) -> tuple[Share, ...]:

@@ -40,7 +40,7 @@ class Cases:
 
     @classmethod
     def of(cls, trial: Trial, tree: Tree) -> Self:
-        """Rows of both kinds, in their table's order, and a sample if there are many. It asks the model."""
+        """Rows of both kinds, by number or identifier, and a sample if there are many. Asks the model."""
         growing, held_out = (
             as_frame(sample_of(rows, MOST_CASES)) for rows in (trial.growth_rows, trial.held_out_rows)
         )

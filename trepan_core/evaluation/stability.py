@@ -58,7 +58,7 @@ def stability(
     guesses = np.array([tree.predict(trial.held_out_rows) for tree in trees], dtype=object)
     return Stability(
         tuple(trees),
-        tuple(Share.of(trial.agrees(tree)) for tree in trees),
+        tuple(map(Share.of, guesses == trial.model_answers)),
         float(np.mean([one == other for one, other in combinations(guesses, 2)])),
         Share.of((guesses == guesses[0]).all(axis=0)),
         tuple(Counter(name for tree in trees for name in tree.tested_columns).most_common()),

@@ -91,7 +91,7 @@ def _check(
     if not result.passed:
         return result
 
-    features = columns_of(rows, columns.features)
+    features = rows_to_use(taken, columns.features, model.options.gaps)
     positions = _positions_to_check(features)
     sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
     truth = None if columns.label is None else Truth.of(rows[columns.label], positions)
