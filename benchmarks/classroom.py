@@ -19,7 +19,7 @@ import psutil
 from playwright.sync_api import Browser, expect
 
 from benchmarks.browsing import chromium, newcomer
-from dashboard.sections.settings_panel import MAX_NODES
+from dashboard.sections.grow.settings_panel import MAX_NODES
 from tests.browser.serving import DEMOS, Server, Visitor, serving
 from trepan_core import Explanation, load_model, read_table
 from trepan_core.explanation import Study

@@ -14,7 +14,7 @@ from playwright.sync_api import Browser
 from benchmarks.browsing import chromium, newcomer, seconds_until
 from benchmarks.made_up import made_up
 from dashboard.demos import DEMOS
-from dashboard.sections.settings_panel import MAX_NODES
+from dashboard.sections.grow.settings_panel import MAX_NODES
 from tests.browser.serving import DEMOS as FOLDER
 from tests.browser.serving import Visitor, serving
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.components.tree_view import tree_view
-from dashboard.launch import free_port, server_settings
+from dashboard.server.launch import free_port, server_settings
 from tests.browser.serving import DEMOS
 from trepan_core import Tree, explain, load_model, read_table
 

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from dashboard.demos import ASSETS
-from dashboard.letting_go import forget_widgets_not_drawn
-from dashboard.sections.widgets import follow_link
-from dashboard.visitors import current_visit, keep_token_in_address
-from dashboard.warm_up import import_engine, warm_up
+from dashboard.sections.common.widgets import follow_link
+from dashboard.server.warm_up import import_engine, warm_up
+from dashboard.state.callbacks import forget_widgets_not_drawn
+from dashboard.state.visitors import current_visit, keep_token_in_address
 
 LOGO = str(ASSETS / "logo" / "mark.svg")
 START = st.Page("app_pages/start.py", title="Start", icon=":material/upload_file:", default=True)
@@ -30,7 +30,7 @@ follow_link()
 warm_up()
 
 if is_presenting:
-    from dashboard.sections.presentation import presentation
+    from dashboard.sections.grow.presentation import presentation
 
     presentation(current_visit())
 else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from dashboard.inputs import File, Inputs
+from dashboard.state.inputs import File, Inputs
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the assets inside the package; a checkout has them beside it.

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import entropy
 
+from trepan_core.binning.bins import KNOWN_BINS
 from trepan_core.models.oracle import Oracle
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
-from trepan_core.tables.bins import KNOWN_BINS
 
 
 def evidence_of(rows, model, **settings):

@@ -7,8 +7,15 @@ import pytest
 
 PROJECT = Path(__file__).parents[1]
 ORDER = [
-    *("lazy", "phrases", "errors", "limits", "files", "settings", "model_options", "reading_options"),
-    *("tables", "models", "sampling", "tree", "growth", "evaluation", "estimator", "explanation"),
+    *(
+        "lazy",
+        "phrases",
+        "errors",
+        "limits",
+        "files",
+        "settings",
+    ),
+    *("tables", "models", "binning", "sampling", "tree", "growth", "evaluation", "estimator", "explanation"),
     *("export", "classtree", "lesson", "cli"),
 ]
 # The `to_*` methods that users expect on a result are one-line calls into `export`.

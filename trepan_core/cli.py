@@ -11,10 +11,10 @@ from trepan_core.errors import TrepanError
 from trepan_core.export import FORMATS, Format, Options, format_of
 from trepan_core.files import write_file
 from trepan_core.lazy import collect_seldom
-from trepan_core.model_options import OPTIONS, FixableError, british, flag
+from trepan_core.models.options import OPTIONS, FixableError, british, flag
 from trepan_core.phrases import joined
-from trepan_core.reading_options import READING_OPTIONS
 from trepan_core.settings import DEFAULTS, SPECS, Settings, Spec
+from trepan_core.tables.reading.options import READING_OPTIONS
 
 if TYPE_CHECKING:
     from trepan_core.explanation import Explanation, Study
@@ -103,7 +103,7 @@ def _study(arguments: argparse.Namespace) -> "Study":
 
 
 def _explain(study: "Study", settings: Settings) -> "Explanation":
-    from trepan_core.growth.compiling import on_first_compile
+    from trepan_core.growth.search.compiling import on_first_compile
 
     steps = []
     with on_first_compile(
@@ -117,7 +117,7 @@ def _explain(study: "Study", settings: Settings) -> "Explanation":
 
 
 def _say(message: str) -> None:
-    from trepan_core.tree.words import one_line
+    from trepan_core.phrases import one_line
 
     _show_progress("")
     # A name in a file must not reach the terminal as a control code.

@@ -13,15 +13,15 @@ from trepan_core import export
 from trepan_core.errors import TableError
 from trepan_core.evaluation import Scorecard, Trial, score
 from trepan_core.growth.steps import Step
-from trepan_core.model_options import OPTIONS
 from trepan_core.models import ModelCheck, check_model
+from trepan_core.models.options import OPTIONS
+from trepan_core.phrases import percent
 from trepan_core.settings import Settings
-from trepan_core.tables.frames import ORIGIN
+from trepan_core.tables.reading.frames import ORIGIN
 from trepan_core.tables.roles import Role, by_identifier
 from trepan_core.tables.schema import columns_of
 from trepan_core.tables.subsets import sample_of, set_aside
 from trepan_core.tree import Tree
-from trepan_core.tree.words import percent
 
 FEWEST_ROWS = 4
 MOST_HELD_OUT = 25_000

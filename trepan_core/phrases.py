@@ -1,7 +1,13 @@
-"""Counts and lists as they stand in a sentence."""
+"""Counts, lists, numbers and names as they stand in a sentence."""
 
+import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
+
+# These would end a line, reverse the text around them, or make an XML or UTF-8 file invalid.
+_BREAKS = re.compile(r"\r\n|[\t-\r\x85\u2028\u2029]")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def counted(count: int, noun: str) -> str:
@@ -25,3 +31,29 @@ def listed(names: Iterable[Any], most: int = 6) -> str:
     n_shown = len(names) if len(names) <= most else most - 1
     rest = [f"{len(names) - n_shown:,} more"] if n_shown < len(names) else []
     return joined([*map(quoted, names[:n_shown]), *rest], "and")
+
+
+def one_line(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text))
+
+
+def number_words(number: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    if number == 0:
+        return "0"
+    if not 1e-6 <= abs(number) < 1e15:
+        return repr(float(number))
+    # Separators start at five digits, so that a year stays a year.
+    return format(Decimal(repr(float(number))).normalize(), ",f" if abs(number) >= 10_000 else "f")
+
+
+def percent(share: float) -> str:
+    """A whole percentage that never passes off "nearly" as "all" or "none"."""
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def value_words(value: object) -> str:
+    """A class or a category, as the table spells it."""
+    return one_line(str(value).removesuffix(".0") if isinstance(value, float) else str(value))

@@ -4,20 +4,20 @@ import streamlit as st
 
 from dashboard.charts.class_charts import MOST_CLASSES, flow_icicle, probability_bars
 from dashboard.components.class_sliders import class_sliders
-from dashboard.sections.chart import show_chart
-from dashboard.sections.class_choices import (
+from dashboard.sections.classes.choices import (
     choose_shape,
     choose_start,
     derived_shape,
     equal_start,
     made_up_names,
 )
-from dashboard.sections.class_findings import class_findings
-from dashboard.sections.messages import show_problem
-from dashboard.sections.waiting import need_explanation, need_workspace
-from dashboard.visitors import current_visit
+from dashboard.sections.classes.findings import class_findings
+from dashboard.sections.common.chart import show_chart
+from dashboard.sections.common.messages import show_problem
+from dashboard.sections.common.waiting import need_explanation, need_workspace
+from dashboard.state.visitors import current_visit
 from trepan_core.errors import TrepanError
-from trepan_core.tree.words import value_words
+from trepan_core.phrases import value_words
 
 visit = current_visit()
 workspace = need_workspace("Class probabilities") if visit.workspace or visit.is_loading else None

@@ -4,12 +4,12 @@ import streamlit as st
 
 from dashboard.components.tree_view import tree_view
 from dashboard.escaping import markdown_text
-from dashboard.sections.node_details import node_details, node_distributions
-from dashboard.sections.progress import worked_out
-from dashboard.sections.tables import rows_table, rules_table
-from dashboard.sections.waiting import need_explanation, need_workspace, show_needs_model
-from dashboard.sections.what_if import followed_row, what_if
-from dashboard.sections.widgets import kept
+from dashboard.sections.common.progress import worked_out
+from dashboard.sections.common.tables import rows_table, rules_table
+from dashboard.sections.common.waiting import need_explanation, need_workspace, show_needs_model
+from dashboard.sections.common.widgets import kept
+from dashboard.sections.explore.node_details import node_details, node_distributions
+from dashboard.sections.explore.what_if import followed_row, what_if
 from trepan_core.evaluation.cases import Cases
 from trepan_core.export.view import held_out_notes
 from trepan_core.tree.rules import rule_of

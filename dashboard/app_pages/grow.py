@@ -4,14 +4,14 @@ import streamlit as st
 
 from dashboard.components.tree_view import growth_view
 from dashboard.escaping import markdown_text
-from dashboard.sections.comparisons import pinned_runs, size_chart, sweep_section
-from dashboard.sections.messages import show_warning
-from dashboard.sections.presentation import present_button
-from dashboard.sections.run_status import once_grown, pin_button, while_growing
-from dashboard.sections.settings_panel import settings_panel
-from dashboard.sections.waiting import need_workspace
-from dashboard.sections.widgets import kept
-from dashboard.visitors import current_visit
+from dashboard.sections.common.messages import show_warning
+from dashboard.sections.common.waiting import need_workspace
+from dashboard.sections.common.widgets import kept
+from dashboard.sections.grow.comparisons import pinned_runs, size_chart, sweep_section
+from dashboard.sections.grow.presentation import present_button
+from dashboard.sections.grow.run_status import once_grown, pin_button, while_growing
+from dashboard.sections.grow.settings_panel import settings_panel
+from dashboard.state.visitors import current_visit
 from trepan_core.export.view import held_out_notes
 
 visit = current_visit()

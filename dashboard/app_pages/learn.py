@@ -4,12 +4,12 @@ import streamlit as st
 
 from dashboard.charts.lesson_map import lesson_map
 from dashboard.components.tree_view import growth_view
-from dashboard.jobs import Job
-from dashboard.sections.chart import show_chart
-from dashboard.sections.progress import outcome
-from dashboard.sections.settings_panel import LABELS
-from dashboard.sections.widgets import kept
-from dashboard.visitors import current_visit
+from dashboard.sections.common.chart import show_chart
+from dashboard.sections.common.progress import outcome
+from dashboard.sections.common.widgets import kept
+from dashboard.sections.grow.settings_panel import LABELS
+from dashboard.state.jobs import Job
+from dashboard.state.visitors import current_visit
 from trepan_core.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
 from trepan_core.settings import Settings
 

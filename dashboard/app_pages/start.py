@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from dashboard.sections.check_card import check_card
-from dashboard.sections.demo_cards import demo_cards
-from dashboard.sections.model_card import model_card
-from dashboard.sections.saved_tree import saved_tree
-from dashboard.sections.table_card import columns_and_rows, table_card
-from dashboard.sections.uploads import receive
-from dashboard.visitors import current_visit
+from dashboard.sections.start.check_card import check_card
+from dashboard.sections.start.demo_cards import demo_cards
+from dashboard.sections.start.model_card import model_card
+from dashboard.sections.start.saved_tree import saved_tree
+from dashboard.sections.start.table_card import columns_and_rows, table_card
+from dashboard.sections.start.uploads import receive
+from dashboard.state.visitors import current_visit
 
 visit = current_visit()
 receive("table", lambda file: visit.load(visit.inputs.with_table(file)))

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from dashboard.escaping import markdown_text
-from dashboard.sections.downloads import downloads
-from dashboard.sections.messages import show_warning
-from dashboard.sections.rules import rule_cards
-from dashboard.sections.scorecard import fidelity_charts, key_figures
-from dashboard.sections.stability import stability_section
-from dashboard.sections.tables import rows_table
-from dashboard.sections.waiting import need_explanation, need_workspace, show_needs_model
-from dashboard.sections.widgets import go_to, kept
+from dashboard.sections.common.messages import show_warning
+from dashboard.sections.common.rules import rule_cards
+from dashboard.sections.common.tables import rows_table
+from dashboard.sections.common.waiting import need_explanation, need_workspace, show_needs_model
+from dashboard.sections.common.widgets import go_to, kept
+from dashboard.sections.trust.downloads import downloads
+from dashboard.sections.trust.scorecard import fidelity_charts, key_figures
+from dashboard.sections.trust.stability import stability_section
 from trepan_core.evaluation.cases import Cases
 
 workspace = need_workspace("Find out how far a tree can be trusted")

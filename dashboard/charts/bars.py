@@ -9,8 +9,8 @@ from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.evaluation.distribution import Distribution
 from trepan_core.export import class_colours
+from trepan_core.phrases import value_words
 from trepan_core.tree import Condition, Op
-from trepan_core.tree.words import value_words
 
 
 def ranking(names: Sequence[str], values: Sequence[float], texts: Sequence[str]) -> go.Figure:

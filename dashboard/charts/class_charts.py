@@ -6,11 +6,11 @@ import plotly.graph_objects as go
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.classtree import BinClassTree
+from trepan_core.classtree.branch_names import branch_words, cut_short, side_words
 from trepan_core.classtree.distinctions import Distinctions
 from trepan_core.classtree.shape import Side
-from trepan_core.classtree.words import branch_words, cut_short, side_words
 from trepan_core.export import class_colours
-from trepan_core.tree.words import percent
+from trepan_core.phrases import percent
 
 MOST_CLASSES, MOST_BRANCHES, MOST_LEVELS = 6, 10, 6
 _ROOM = 60

@@ -11,8 +11,8 @@ import numpy as np
 import streamlit as st
 
 from trepan_core.classtree import BinClassTree
+from trepan_core.classtree.branch_names import side_words
 from trepan_core.classtree.shape import Side
-from trepan_core.classtree.words import side_words
 from trepan_core.export import class_colours
 
 _HERE = files("dashboard.components")

@@ -12,7 +12,7 @@ from typing import Any
 
 import streamlit as st
 
-from trepan_core.export.view import Film, scene_of, script, style_sheet
+from trepan_core.export.view import GrowthFrames, scene_of, script, style_sheet
 from trepan_core.growth.steps import Step
 from trepan_core.tree import Tree
 
@@ -80,12 +80,12 @@ def growth_view(
     A new `run_id` starts again. With `report_steps` the page reruns at each step, so that charts can follow.
     With `large`, the arrow keys step wherever the focus is. `notes` is for the last step's tooltips.
     """
-    film = st.session_state.get(f"{key}.film")
-    if film is None or film.run_id != run_id:
-        film = st.session_state[f"{key}.film"] = Film(run_id)
+    frames = st.session_state.get(f"{key}.frames")
+    if frames is None or frames.run_id != run_id:
+        frames = st.session_state[f"{key}.frames"] = GrowthFrames(run_id)
     playback = {"running": running, "animate": animate, "reportSteps": report_steps}
     looks = {"notes": dict(notes or {}), "height": height, "fillBut": fill_but, "large": large}
-    state = _mount(key, film.scene(steps) | playback | looks)
+    state = _mount(key, frames.scene(steps) | playback | looks)
 
     reports = {name: report for name, report in state.items() if report and report.get("run") == run_id}
     step = last = len(steps) - 1

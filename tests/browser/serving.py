@@ -27,7 +27,7 @@ class Server:
 
 
 @contextmanager
-def serving(*arguments, program=("-m", "dashboard.launch"), folder=ROOT, port=0, **environment):
+def serving(*arguments, program=("-m", "dashboard.server.launch"), folder=ROOT, port=0, **environment):
     command = [sys.executable, *program, *map(str, arguments), f"--port={port}", "--no-browser"]
     environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.sections.settings_panel import MAX_NODES, MIN_EXAMPLES
+from dashboard.sections.grow.settings_panel import MAX_NODES, MIN_EXAMPLES
 from tests.browser.serving import DEMOS
 from trepan_core import Explanation, explain, load_model, read_table
 from trepan_core.export import FORMATS

@@ -8,7 +8,7 @@ import psutil
 from playwright.sync_api import expect
 from sklearn.linear_model import LogisticRegression
 
-from dashboard.sections.settings_panel import MAX_NODES
+from dashboard.sections.grow.settings_panel import MAX_NODES
 from tests.browser.serving import DEMOS, PATIENCE, Visitor, serving
 
 COLUMNS = [

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from tests.classtree import naive
 from trepan_core import BinClassTree, TrepanError
+from trepan_core.classtree.branch_names import branch_words
 from trepan_core.classtree.typed import write_list
-from trepan_core.classtree.words import branch_words
 
 PETS = ["cat", "dog", "ant", "bee"]
 AWKWARD = ["R&D <b>", 'a"b\\', "it's", "$x$ *y*", "=1+1", "年齢", "<i>", "&lt;", r"\N"]

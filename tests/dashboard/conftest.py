@@ -6,8 +6,8 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import dashboard
-from dashboard.visitors import VISITS
-from dashboard.warm_up import compiled
+from dashboard.server.warm_up import compiled
+from dashboard.state.visitors import VISITS
 from trepan_core.explanation import Study
 
 PATIENCE = 120
@@ -75,7 +75,7 @@ class App:
 
 @pytest.fixture
 def app(monkeypatch):
-    monkeypatch.setattr("dashboard.warm_up.warm_up", compiled.set)
+    monkeypatch.setattr("dashboard.server.warm_up.warm_up", compiled.set)
     for name in "cookies", "headers":  # AppTest has none.
         monkeypatch.setattr(type(st.context), name, {})
     yield App()

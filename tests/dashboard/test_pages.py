@@ -2,7 +2,7 @@ import psutil
 import pytest
 
 from dashboard.demos import DEMOS
-from dashboard.jobs import UNEXPECTED
+from dashboard.state.jobs import UNEXPECTED
 from trepan_core.errors import ModelError
 from trepan_core.explanation import Study
 from trepan_core.settings import PRESETS, Settings

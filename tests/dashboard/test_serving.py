@@ -8,9 +8,9 @@ import psutil
 import pytest
 from streamlit import config
 
-from dashboard.gate import Gate
-from dashboard.hosting import is_private
-from dashboard.launch import main, server_settings
+from dashboard.server.hosting import is_private
+from dashboard.server.launch import main, server_settings
+from dashboard.server.middleware import BrowserMiddleware
 from trepan_core.limits import MAX_FILE_BYTES
 
 LOCAL = {"Host": "localhost:8501"}
@@ -57,7 +57,7 @@ def test_the_first_page_needs_no_heavy_library():
     sections = ", ".join(
         f"dashboard.sections.{name}" for name in ("check_card", "model_card", "saved_tree", "table_card")
     )
-    code = f"import sys, dashboard.launch, {sections}; print(*sys.modules)"
+    code = f"import sys, dashboard.server.launch, {sections}; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "numba", "sklearn", "torch"} & set(modules.split())
 
@@ -72,7 +72,7 @@ def through_gate(kind, **headers):
         sent.append(message)
 
     scope = {"type": kind, "headers": [(name.encode(), value.encode()) for name, value in headers.items()]}
-    asyncio.run(Gate(app)(scope, None, send))
+    asyncio.run(BrowserMiddleware(app)(scope, None, send))
     return sent[0]
 
 

@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from dashboard.demos import DEMOS
-from dashboard.inputs import File, Inputs
-from dashboard.intake import take_in
+from dashboard.state.inputs import File, Inputs
+from dashboard.state.intake import take_in
 
 HEART, PENGUINS = (next(demo for demo in DEMOS if demo.name == name).files for name in ("heart", "penguins"))
 BIRDS = pd.read_csv(PENGUINS[0].open()).drop(columns=["island", "sex"]).dropna()
@@ -105,7 +105,7 @@ def test_a_value_that_an_option_refuses_gets_a_message_and_changes_nothing(heart
 
 
 def test_a_pickle_runs_only_once_that_very_file_is_trusted(app, monkeypatch, tmp_path):
-    monkeypatch.setattr("dashboard.sections.check_card.is_private", lambda headers: True)
+    monkeypatch.setattr("dashboard.sections.start.check_card.is_private", lambda headers: True)
     give(app, "model", File("model.pkl", pickle.dumps(Marks(tmp_path / "first"))))
     assert not list(tmp_path.iterdir())
     app.click("I trust model.pkl").settle()
@@ -115,7 +115,7 @@ def test_a_pickle_runs_only_once_that_very_file_is_trusted(app, monkeypatch, tmp
 
 
 def test_trust_is_not_offered_on_a_server_that_others_can_reach(app, monkeypatch, tmp_path):
-    monkeypatch.setattr("dashboard.sections.check_card.is_private", lambda headers: False)
+    monkeypatch.setattr("dashboard.sections.start.check_card.is_private", lambda headers: False)
     give(app, "model", File("model.pkl", pickle.dumps(Marks(tmp_path / "mark"))))
     assert "refused on a server that others can reach" in app.errors
     assert not [button for button in app.screen.button if "trust" in button.label]
@@ -141,7 +141,7 @@ def test_loading_that_ends_while_the_page_is_drawn_still_shows(app, monkeypatch)
             app.visit.load(Inputs(HEART[0]))
             app.visit.loading.wait(120)
 
-    monkeypatch.setattr("dashboard.sections.demo_cards.demo_cards", load_meanwhile)
+    monkeypatch.setattr("dashboard.sections.start.demo_cards.demo_cards", load_meanwhile)
     assert "297 rows" in app.run().text
 
 

@@ -5,10 +5,10 @@ from threading import Event
 import psutil
 import pytest
 
-from dashboard import visitors
 from dashboard.demos import DEMOS
-from dashboard.jobs import Job
-from dashboard.visitors import KEEP_SECONDS, REFRESH_SECONDS, Visits
+from dashboard.state import visitors
+from dashboard.state.jobs import Job
+from dashboard.state.visitors import KEEP_SECONDS, REFRESH_SECONDS, Visits
 from trepan_core.errors import TrepanError
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from tests import naive
 from trepan_core import TrepanClassifier
-from trepan_core.growth.refinement import Refinement
+from trepan_core.growth.refined.refinement import Refinement
+from trepan_core.growth.search.subtrees import Objective
 from trepan_core.growth.steps import Action
-from trepan_core.growth.subtrees import Judge
 from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
 from trepan_core.tree import Stop
@@ -116,12 +116,12 @@ def test_refinement_never_worsens_its_objective(seed):
     evidence = naive.evidence_of(naive.mixed_rows(200, seed), naive.mixed_model)
     NearbySampler(evidence, rng).top_up((), np.arange(200), 40)
     settings = Settings(max_nodes=9, max_conditions=1 + seed, max_total_conditions=[None, 6][seed % 2])
-    refinement, judge = Refinement(evidence, settings, 1e-3, rng), Judge.of(evidence, rng)
+    refinement, objective = Refinement(evidence, settings, 1e-3, rng), Objective.of(evidence, rng)
     stages = [{}]
     for _ in range(2):
         stages.append(refinement.search(stages[-1], Event()))
         stages.append(refinement.settle(stages[-1]))
-    objectives = [refinement.objective(judge.build(tests)) for tests in stages]
+    objectives = [refinement.objective(objective.build(tests)) for tests in stages]
     assert objectives[1] < objectives[0]
     assert (np.diff(objectives) <= 1e-7).all()
 

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from torch import nn
 
-from trepan_core.model_options import ModelOptions
 from trepan_core.models import Model
 from trepan_core.models.formats import open_files
+from trepan_core.models.options import ModelOptions
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "benchmarks" / "data"

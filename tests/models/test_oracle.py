@@ -21,9 +21,9 @@ from xgboost import XGBClassifier
 
 from tests.models.samples import assert_answers_as, assert_answers_as_network, pipeline_for, small_network
 from trepan_core.errors import ModelError
-from trepan_core.model_options import FixableError
 from trepan_core.models import as_model
 from trepan_core.models.libraries.scikit import PREDICTS_MOST_PROBABLE
+from trepan_core.models.options import FixableError
 from trepan_core.models.oracle import Oracle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::sklearn.exceptions.ConvergenceWarning")

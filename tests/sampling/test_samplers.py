@@ -5,11 +5,11 @@ from scipy import stats
 
 from tests import naive
 from trepan_core import TrepanClassifier
+from trepan_core.binning.bins import KNOWN_BINS
+from trepan_core.binning.masks import Mask, MaskTest
 from trepan_core.sampling.independent import IndependentSampler, chi_squared, draw_within, kolmogorov_smirnov
 from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.sampling.neighbours import distance_keys
-from trepan_core.tables.bins import KNOWN_BINS
-from trepan_core.tables.masks import Mask, MaskTest
 
 IS_ONE = KNOWN_BINS ^ 2
 FAIR_COINS = np.array([[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)] * 5)

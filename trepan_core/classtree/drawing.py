@@ -8,10 +8,10 @@ import numpy as np
 from trepan_core.classtree.checks import as_array, check_probabilities
 from trepan_core.classtree.tree import BinClassTree
 from trepan_core.errors import TrepanError
-from trepan_core.export.dot import dot_label
-from trepan_core.export.layout import run_graphviz
 from trepan_core.export.palette import INK, LINE, class_colours
-from trepan_core.tree.words import one_line, percent
+from trepan_core.export.pictures.dot import dot_label
+from trepan_core.export.pictures.layout import run_graphviz
+from trepan_core.phrases import one_line, percent
 
 _FONT = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": INK}
 

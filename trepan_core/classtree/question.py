@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trepan_core.classtree.answers import ask, probabilities_of
+from trepan_core.classtree.branch_names import branch_words, side_words
 from trepan_core.classtree.shape import Branch
 from trepan_core.classtree.tree import BinClassTree
-from trepan_core.classtree.words import branch_words, side_words
 from trepan_core.errors import TableError, TrepanError
 from trepan_core.evaluation import Trial
 from trepan_core.explanation import FEWEST_ROWS, Explanation, Study

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from trepan_core.errors import SettingsError
-from trepan_core.evaluation.many import Progress, grow_many
+from trepan_core.evaluation.parallel import Progress, grow_many
 from trepan_core.evaluation.share import Share
 from trepan_core.evaluation.trial import Trial
 from trepan_core.models.oracle import Oracle

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from trepan_core.phrases import percent, value_words
 from trepan_core.tree import Node, Tree
+from trepan_core.tree.condition_text import condition_lines, heading
 from trepan_core.tree.nodes import NO, YES
-from trepan_core.tree.words import condition_lines, heading, percent, value_words
 
 _BRANCHES = {YES: "├─ yes: ", NO: "└─ no: ", "": ""}
 _MARGINS = {YES: "│  ", NO: "   "}

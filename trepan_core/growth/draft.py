@@ -6,13 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
+from trepan_core.binning.masks import MaskTest, Region
 from trepan_core.growth import narration
-from trepan_core.growth.readable import as_test, reads_better_negated, tidy
+from trepan_core.growth.search.tidying import as_test, reads_better_negated, tidy
 from trepan_core.growth.steps import Action, Step
 from trepan_core.growth.stopping import is_pure
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
-from trepan_core.tables.masks import MaskTest, Region
 from trepan_core.tree import Node, Stop, Tree
 from trepan_core.tree.nodes import NO, ROOT, YES
 

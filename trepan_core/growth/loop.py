@@ -6,17 +6,17 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from trepan_core.binning.masks import MaskTest, Region
 from trepan_core.errors import SettingsError
 from trepan_core.growth.draft import Draft, Sampler
 from trepan_core.growth.paper import Paper
-from trepan_core.growth.refined import Refined
+from trepan_core.growth.refined.method import Refined
 from trepan_core.growth.steps import Step
 from trepan_core.limits import MAX_SYNTHETIC_CELLS
 from trepan_core.models.oracle import Oracle
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import checked_rows
-from trepan_core.tables.masks import MaskTest, Region
 from trepan_core.tree import Stop
 
 

@@ -1,10 +1,9 @@
 """One sentence for each step of growth."""
 
 from trepan_core.growth.steps import Action, Step
-from trepan_core.phrases import counted
+from trepan_core.phrases import counted, percent, value_words
 from trepan_core.settings import Settings
 from trepan_core.tree import Test, Tree
-from trepan_core.tree.words import percent, value_words
 
 
 def fidelity(tree: Tree) -> float:

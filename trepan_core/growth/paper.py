@@ -6,16 +6,16 @@ from threading import Event
 import numpy as np
 from scipy.special import chdtrc
 
+from trepan_core.binning.bins import Layout
+from trepan_core.binning.masks import MaskTest, Region
 from trepan_core.growth.draft import Draft
-from trepan_core.growth.information import EMPTY, Split
-from trepan_core.growth.polish import polish_thresholds
+from trepan_core.growth.search.gain import EMPTY, SplitSearch
+from trepan_core.growth.search.thresholds import polish_thresholds
 from trepan_core.growth.steps import Step
 from trepan_core.growth.stopping import is_pure
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.independent import IndependentSampler
 from trepan_core.settings import Settings
-from trepan_core.tables.bins import Layout
-from trepan_core.tables.masks import MaskTest, Region
 
 _BEAM_WIDTH = 2
 _SIGNIFICANCE = 0.05
@@ -36,7 +36,7 @@ class Paper:
 
     def best_test(self, region: Region, rows: np.ndarray, most_conditions: int) -> MaskTest | None:
         evidence = self._evidence
-        split = Split(evidence.binned, evidence.labels, rows, evidence.costs(rows))
+        split = SplitSearch(evidence.binned, evidence.labels, rows, evidence.costs(rows))
         gain, single = split.extended(EMPTY, 1, evidence.bins.layout)
         if not single.n or len(split.masses) == 1:
             return None
@@ -58,7 +58,9 @@ class Paper:
         yield from ()
 
 
-def _beam_search(split: Split, gain: float, seed: MaskTest, layout: Layout, most_conditions: int) -> MaskTest:
+def _beam_search(
+    split: SplitSearch, gain: float, seed: MaskTest, layout: Layout, most_conditions: int
+) -> MaskTest:
     # Keyed by gain: a move from a test and the opposite move from its negation are one split.
     beam = {round(gain, 9): seed}
     fresh = [seed, seed.negated()]
@@ -76,7 +78,7 @@ def _beam_search(split: Split, gain: float, seed: MaskTest, layout: Layout, most
     return beam[max(beam)]
 
 
-def _differs(split: Split, first: MaskTest, second: MaskTest) -> bool:
+def _differs(split: SplitSearch, first: MaskTest, second: MaskTest) -> bool:
     """Whether the second test shifts some class significantly: McNemar's χ², as the rows are the same."""
     before, after = (test.passes(split.binned, split.rows) for test in (first, second))
     joined, left = (
@@ -88,7 +90,7 @@ def _differs(split: Split, first: MaskTest, second: MaskTest) -> bool:
     return bool(moved.any() and chdtrc(np.count_nonzero(moved), statistic) < _SIGNIFICANCE)
 
 
-def _trimmed(split: Split, test: MaskTest) -> MaskTest:
+def _trimmed(split: SplitSearch, test: MaskTest) -> MaskTest:
     """Without the conditions that add nothing."""
     shorter = max(test.shorter(), key=split.gain, default=None)
     return (

@@ -5,8 +5,8 @@ from typing import Any
 
 from trepan_core.errors import ModelError
 from trepan_core.files import Source, name_of, read_file
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.model import Model
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.worker.process import Worker
 from trepan_core.phrases import listed
 

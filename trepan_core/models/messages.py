@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import Fix, FixableError
+from trepan_core.models.options import Fix, FixableError
 from trepan_core.phrases import joined, listed
 
 NOT_A_CLASSIFIER = (

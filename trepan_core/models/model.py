@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import OPTIONS, ModelOptions
-from trepan_core.models.feed import Feed
+from trepan_core.models.feeding.feed import Feed
+from trepan_core.models.feeding.matching import possible_feeds
 from trepan_core.models.libraries import predictor_of
-from trepan_core.models.matching import possible_feeds
 from trepan_core.models.messages import answering
+from trepan_core.models.options import OPTIONS, ModelOptions
 from trepan_core.models.outputs import Decoder
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.models.worker.process import Worker

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from trepan_core.model_options import Fix, FixableError
 from trepan_core.models.model import as_model
+from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.outputs import Decoder, checked, distinct_labels, refuse_too_many
 from trepan_core.tables.schema import Category, Rows, in_order
 

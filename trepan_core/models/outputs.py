@@ -8,8 +8,8 @@ import pandas as pd
 
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_CLASSES
-from trepan_core.model_options import Fix, FixableError
 from trepan_core.models.messages import NOT_A_CLASSIFIER
+from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Category, as_category, in_order

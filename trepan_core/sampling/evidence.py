@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from trepan_core.binning.bins import Bins
 from trepan_core.models.oracle import Answers, Oracle
 from trepan_core.settings import Settings
-from trepan_core.tables.bins import Bins
 from trepan_core.tables.coding import checked_rows, encode_table, positions_of
 from trepan_core.tables.one_hot import column_groups
 

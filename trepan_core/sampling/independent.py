@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, kolmogorov
 
+from trepan_core.binning.bins import WIDTH
+from trepan_core.binning.masks import MaskTest, Region
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.marginals import Marginal, fit_marginal
-from trepan_core.tables.bins import WIDTH
-from trepan_core.tables.masks import MaskTest, Region
 
 _SIGNIFICANCE = 0.10
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from trepan_core.binning.masks import Region
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.neighbours import Neighbours
-from trepan_core.tables.masks import Region
 
 _POOL = 60
 """The root starts with this many times MIN_EXAMPLES_PER_NODE."""

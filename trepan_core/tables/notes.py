@@ -6,10 +6,10 @@ from collections import defaultdict
 import pandas as pd
 
 from trepan_core.phrases import listed, quoted
-from trepan_core.reading_options import MISSING
-from trepan_core.tables.frames import NOTES
+from trepan_core.tables.reading.frames import NOTES
+from trepan_core.tables.reading.options import MISSING
+from trepan_core.tables.reading.text_column import GAP_WORDS
 from trepan_core.tables.schema import column_names
-from trepan_core.tables.words import GAP_WORDS
 
 # Beyond this a column is names or free text, where near twins are no surprise.
 MAX_SPELLINGS = 2_000

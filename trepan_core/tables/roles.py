@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from trepan_core.errors import TableError
 from trepan_core.phrases import listed, quoted
-from trepan_core.tables.columns import check_no_strays, checked_numbers
-from trepan_core.tables.frames import KEPT_AS_TEXT
-from trepan_core.tables.numerals import MAX_CODES, Numerals, decimal_clues, decimal_mark
+from trepan_core.tables.reading.column_types import check_no_strays, checked_numbers
+from trepan_core.tables.reading.frames import KEPT_AS_TEXT
+from trepan_core.tables.reading.numerals import MAX_CODES, Numerals, decimal_clues, decimal_mark
+from trepan_core.tables.reading.text_column import TextColumn, matching
 from trepan_core.tables.schema import column_names
 from trepan_core.tables.subsets import sample_of
-from trepan_core.tables.words import Words, matching
 
 SAMPLE_ROWS = 10_000
 LONGEST_IDENTIFIER = 40
@@ -100,7 +100,7 @@ def _named_values_identify(n_distinct: int, n_cells: int) -> bool:
     return n_distinct == n_cells or n_distinct > 5 * FEW_VALUES
 
 
-def _guess_for_text(words: Words, kept_as_text: bool) -> Role:
+def _guess_for_text(words: TextColumn, kept_as_text: bool) -> Role:
     n_distinct, n_cells = len(words.distinct), len(words.codes)
     if words.count(matching(words.distinct, DATE)) >= 0.9 * n_cells:
         return Role.IGNORED
@@ -130,5 +130,5 @@ def _as_numbers(name: str, cells: pd.Series) -> np.ndarray:
     return checked_numbers(name, column.values(mark)[column.words.codes], column.words.row_numbers, ())
 
 
-def _words(name: str, cells: pd.Series) -> Words:
-    return Words.of(name, pa.array(cells.astype("str"), pa.large_string()), np.arange(len(cells)) + 1)
+def _words(name: str, cells: pd.Series) -> TextColumn:
+    return TextColumn.of(name, pa.array(cells.astype("str"), pa.large_string()), np.arange(len(cells)) + 1)

@@ -7,22 +7,13 @@ from typing import Any
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.phrases import joined
+from trepan_core.phrases import joined, number_words, one_line, value_words
 from trepan_core.tables.schema import Schema, as_category
+from trepan_core.tree.condition_text import category_words, condition_lines, heading, inline_words, is_flag
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import NO, YES, Node
 from trepan_core.tree.spans import Span
 from trepan_core.tree.tree import Tree
-from trepan_core.tree.words import (
-    category_words,
-    condition_lines,
-    heading,
-    inline_words,
-    is_flag,
-    number_words,
-    one_line,
-    value_words,
-)
 
 
 @dataclass(frozen=True)

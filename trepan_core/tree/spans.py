@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Self
 
+from trepan_core.phrases import number_words, one_line
 from trepan_core.tables.schema import Category, Schema
+from trepan_core.tree.condition_text import condition_words, or_missing
 from trepan_core.tree.conditions import Condition, Op
-from trepan_core.tree.words import condition_words, number_words, one_line, or_missing
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,12 @@ from trepan_core.errors import TableError
 from trepan_core.evaluation.scorecard import commonest_label
 from trepan_core.explanation import Explanation
 from trepan_core.export.palette import class_colours
-from trepan_core.export.picture import to_legible_svg
+from trepan_core.export.pictures.picture import to_legible_svg
 from trepan_core.export.view import held_out_notes, scene_of, script, style_sheet
-from trepan_core.phrases import counted
+from trepan_core.phrases import counted, one_line, percent, value_words
 from trepan_core.tables.schema import as_category, as_frame
 from trepan_core.tree import Tree
 from trepan_core.tree.rules import rule_of
-from trepan_core.tree.words import one_line, percent, value_words
 
 MOST_ROWS = 500
 _PRINTED_WIDTH = 1_000

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from trepan_core.export.cards import Card, card_of, edge_width
 from trepan_core.export.changes import changed_nodes
-from trepan_core.export.layout import COLUMN_GAP, LEVEL_GAP, lay_out
 from trepan_core.export.palette import class_colours
-from trepan_core.export.typesetting import FONT, FONT_SIZE
+from trepan_core.export.pictures.cards import Card, card_of, edge_width
+from trepan_core.export.pictures.layout import COLUMN_GAP, LEVEL_GAP, lay_out
+from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE
 from trepan_core.growth.steps import Step
+from trepan_core.phrases import percent, value_words
 from trepan_core.tree import Node, Tree
+from trepan_core.tree.condition_text import inline_words
 from trepan_core.tree.rules import trace
-from trepan_core.tree.words import inline_words, percent, value_words
 
 if TYPE_CHECKING:
     from trepan_core.explanation import Explanation
@@ -39,7 +40,7 @@ def held_out_notes(result: "Explanation") -> dict[str, str]:
     }
 
 
-class Film:
+class GrowthFrames:
     """One run's steps as frames. A frame holds only what its step changed, and is made once."""
 
     def __init__(self, run_id: str) -> None:

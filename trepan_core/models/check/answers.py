@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from trepan_core.model_options import Fix
+from trepan_core.models.check.attempts import Attempt
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.check.reading import Reading
 from trepan_core.models.check.truth import Truth
+from trepan_core.models.options import Fix
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
 from trepan_core.tables.subsets import sample_of
@@ -16,10 +16,10 @@ from trepan_core.tables.subsets import sample_of
 ROWS_TO_FIND_A_RARE_CLASS = 50_000
 
 
-def judge_steadiness(reading: Reading, sample: pd.DataFrame) -> Iterator[Finding]:
+def judge_steadiness(attempt: Attempt, sample: pd.DataFrame) -> Iterator[Finding]:
     # A different batch also shows up answers that depend on the other rows.
-    again = np.argsort(reading.answers.labels, kind="stable")[: len(sample) // 2 + 1]
-    first, second = reading.answers, Oracle(reading.model).ask(sample.iloc[again])
+    again = np.argsort(attempt.answers.labels, kind="stable")[: len(sample) // 2 + 1]
+    first, second = attempt.answers, Oracle(attempt.model).ask(sample.iloc[again])
     if first.probabilities is None or second.probabilities is None:
         differs = first.labels[again] != second.labels
     else:
@@ -33,22 +33,22 @@ def judge_steadiness(reading: Reading, sample: pd.DataFrame) -> Iterator[Finding
         )
 
 
-def judge_variety(reading: Reading, table: pd.DataFrame) -> Iterator[Finding]:
-    if reading.commonest_share < 1:
+def judge_variety(attempt: Attempt, table: pd.DataFrame) -> Iterator[Finding]:
+    if attempt.commonest_share < 1:
         return
-    only = reading.answers.labels[0]
+    only = attempt.answers.labels[0]
     more = sample_of(table, ROWS_TO_FIND_A_RARE_CLASS)
-    if (Oracle(reading.model).ask(more).labels == only).all():
+    if (Oracle(attempt.model).ask(more).labels == only).all():
         yield Finding(
             "warning",
-            f'The model answers "{reading.decoder.names[only]}" for every row, so there is little to '
+            f'The model answers "{attempt.decoder.names[only]}" for every row, so there is little to '
             "explain. Check that the columns have the units and order of training.",
         )
 
 
-def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
-    names, own = reading.decoder.names, reading.decoder.classes
-    accuracy = truth.accuracy(reading.as_named)
+def judge_classes(attempt: Attempt, truth: Truth) -> Iterator[Finding]:
+    names, own = attempt.decoder.names, attempt.decoder.classes
+    accuracy = truth.accuracy(attempt.as_named)
     if unknown := [value for value in truth.values if value not in names]:
         yield Finding(
             "warning",
@@ -57,10 +57,10 @@ def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
         )
         if len(unknown) == len(truth.values):
             return
-    elif truth.clearly_prefers(reading.at_best, reading.as_named) and len(names) == len(truth.values):
-        order, better = [truth.values[code] for code in reading.best_codes], truth.accuracy(reading.at_best)
+    elif truth.clearly_prefers(attempt.at_best, attempt.as_named) and len(names) == len(truth.values):
+        order, better = [truth.values[code] for code in attempt.best_codes], truth.accuracy(attempt.at_best)
         yield Finding(
-            "warning" if reading.model.options.class_names else "stop",
+            "warning" if attempt.model.options.class_names else "stop",
             f'With its classes in the order {listed(names)}, the model matches "{truth.name}" on '
             f"{accuracy:.0%} of rows; in the order {listed(order)}, on {better:.0%}.",
             (
@@ -76,7 +76,7 @@ def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
     agreement = (
         f'The model matches "{truth.name}" on {accuracy:.0%} of {(truth.codes >= 0).sum():,} rows checked'
     )
-    if truth.beats_chance(reading.as_named):
+    if truth.beats_chance(attempt.as_named):
         yield Finding("ok", f"{agreement}.")
     else:
         yield Finding(
@@ -86,9 +86,9 @@ def judge_classes(reading: Reading, truth: Truth) -> Iterator[Finding]:
         )
 
 
-def judge_layout(readings: list[Reading]) -> Iterator[Finding]:
-    """`readings` differ in how the categories become numbers; the first is the one in use."""
-    chosen, *rivals = readings
+def judge_layout(attempts: list[Attempt]) -> Iterator[Finding]:
+    """`attempts` differ in how the categories become numbers; the first is the one in use."""
+    chosen, *rivals = attempts
     assert chosen.model.feed
     if not (layout := chosen.model.feed.layout):
         return

@@ -10,11 +10,11 @@ from trepan_core.errors import TableError
 from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.check.categories import judge_categories, known_categories, merge_spellings
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.encodings import is_text, layouts, levels_of, named_inputs, with_codes_marked
-from trepan_core.models.matching import goes_by_name
+from trepan_core.models.feeding.encodings import is_text, layouts, levels_of, named_inputs, with_codes_marked
+from trepan_core.models.feeding.matching import goes_by_name
+from trepan_core.models.feeding.spelling import match_values
 from trepan_core.models.model import Model
 from trepan_core.models.predictor import Signature
-from trepan_core.models.spelling import match_values
 from trepan_core.phrases import listed
 from trepan_core.tables.roles import Role, apply_roles, guess_roles
 

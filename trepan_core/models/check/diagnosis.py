@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import Fix, FixableError
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.gaps import DROP, FILLS
-from trepan_core.models.matching import CODES, ONE_HOT
+from trepan_core.models.feeding.matching import CODES, ONE_HOT
 from trepan_core.models.messages import cannot_take_missing
 from trepan_core.models.model import Model
+from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.worker.process import WorkerError
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import Fix, FixableError
+from trepan_core.models.options import Fix, FixableError
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import ModelError, TableError
-from trepan_core.model_options import OPTIONS
 from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
+from trepan_core.models.check.attempts import Attempt, attempts_for
 from trepan_core.models.check.categories import judge_saved_class_names, merge_spellings
 from trepan_core.models.check.columns import Columns, settle_columns
 from trepan_core.models.check.diagnosis import diagnose, with_next_fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.gaps import judge_gaps, rows_to_use
-from trepan_core.models.check.reading import Reading, read
 from trepan_core.models.check.scaling import judge_scaling
 from trepan_core.models.check.truth import Truth
-from trepan_core.models.encodings import with_codes_marked
-from trepan_core.models.matching import ONE_HOT
+from trepan_core.models.feeding.encodings import with_codes_marked
+from trepan_core.models.feeding.matching import ONE_HOT
 from trepan_core.models.model import Model, as_model
+from trepan_core.models.options import OPTIONS
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.roles import Role, apply_roles
 from trepan_core.tables.schema import columns_of, named
@@ -97,14 +97,14 @@ def _check(
     truth = None if columns.label is None else Truth.of(rows[columns.label], positions)
     truth = truth if truth and (truth.codes >= 0).any() else None
     try:
-        readings = read(model, marked, sample, truth)
-        current, others = readings[0], _other_scalings(model, marked, sample, truth)
+        attempts = attempts_for(model, marked, sample, truth)
+        current, others = attempts[0], _other_scalings(model, marked, sample, truth)
         if truth and columns.label_is_inferred and not _bears_out(truth, [current, *others]):
             return _check(table, model, None, roles, infer_label=False)
         findings += [_columns_fit(columns, model), *judge_scaling(current, others)]
         if all(finding.level != "stop" for finding in findings):
             findings += [
-                *judge_layout(readings),
+                *judge_layout(attempts),
                 *judge_steadiness(current, sample),
                 *judge_variety(current, features),
             ]
@@ -129,22 +129,22 @@ def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
 
 def _other_scalings(
     model: Model, features: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
-) -> list[Reading]:
-    readings = []
+) -> list[Attempt]:
+    attempts = []
     for inputs in OPTIONS["inputs"].choices if model.signature.scaling != "inside" else ():
         if inputs != (model.options.inputs or "raw"):
             with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
-                readings.append(read(model.with_options(inputs=inputs), features, sample, truth)[0])
-    return readings
+                attempts.append(attempts_for(model.with_options(inputs=inputs), features, sample, truth)[0])
+    return attempts
 
 
-def _bears_out(truth: Truth, readings: list[Reading]) -> bool:
+def _bears_out(truth: Truth, attempts: list[Attempt]) -> bool:
     """Whether a column taken for the label is one: it has the model's words, or follows its answers."""
-    decoder = readings[0].decoder
+    decoder = attempts[0].decoder
     if not set(truth.values) <= set(decoder.names):
         return False
     has_its_words = any(isinstance(name, str) and name in truth.values for name in decoder.classes)
-    return has_its_words or any(truth.beats_chance(reading.at_best) for reading in readings)
+    return has_its_words or any(truth.beats_chance(attempt.at_best) for attempt in attempts)
 
 
 def _columns_fit(columns: Columns, model: Model) -> Finding:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from trepan_core.model_options import Fix
+from trepan_core.models.check.attempts import Attempt
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.check.reading import Reading
+from trepan_core.models.options import Fix
 
 BUTTONS = {
     "raw": "Use the columns as they are",
@@ -16,8 +16,8 @@ BUTTONS = {
 WORDS = {"raw": "as they are", "standardised": "standardised", "min-max": "scaled from 0 to 1"}
 
 
-def judge_scaling(current: Reading, others: Sequence[Reading]) -> Iterator[Finding]:
-    """`others` are the readings under each other scaling. What the user said is doubted, never overruled."""
+def judge_scaling(current: Attempt, others: Sequence[Attempt]) -> Iterator[Finding]:
+    """`others` are the attempts at each other scaling. What the user said is doubted, never overruled."""
     if differing := [other for other in others if (other.answers.labels != current.answers.labels).any()]:
         is_open = current.model.options.inputs is None and not _looks_scaled(others)
         if current.truth:
@@ -32,7 +32,7 @@ def judge_scaling(current: Reading, others: Sequence[Reading]) -> Iterator[Findi
         )
 
 
-def _by_label(current: Reading, others: Sequence[Reading], is_open: bool) -> Iterator[Finding]:
+def _by_label(current: Attempt, others: Sequence[Attempt], is_open: bool) -> Iterator[Finding]:
     truth, is_network = current.truth, current.model.signature.scaling == "likely"
     assert truth
     rivals = [other for other in others if not truth.clearly_prefers(current.at_best, other.at_best)]
@@ -59,7 +59,7 @@ def _by_label(current: Reading, others: Sequence[Reading], is_open: bool) -> Ite
         )
 
 
-def _is_doubtful(current: Reading, rivals: Sequence[Reading], is_network: bool) -> bool:
+def _is_doubtful(current: Attempt, rivals: Sequence[Attempt], is_network: bool) -> bool:
     truth = current.truth
     assert truth
     is_outdone = any(truth.merit(rival.at_best) > truth.merit(current.at_best) for rival in rivals)
@@ -69,7 +69,7 @@ def _is_doubtful(current: Reading, rivals: Sequence[Reading], is_network: bool) 
     return is_outdone and not current.beats_the_base_rates
 
 
-def _without_label(current: Reading, others: Sequence[Reading]) -> Iterator[Finding]:
+def _without_label(current: Attempt, others: Sequence[Attempt]) -> Iterator[Finding]:
     question = "Say how they were scaled in training, or choose a label column so that it can be tested."
     most_even = min(other.commonest_share for other in others)
     if current.model.signature.scaling == "likely":
@@ -84,7 +84,7 @@ def _without_label(current: Reading, others: Sequence[Reading]) -> Iterator[Find
         )
 
 
-def _looks_scaled(others: Sequence[Reading]) -> bool:
+def _looks_scaled(others: Sequence[Attempt]) -> bool:
     """Whether one of the scalings would hardly change the table, which has then been through it already."""
     for other in others:
         assert other.model.feed
@@ -94,6 +94,6 @@ def _looks_scaled(others: Sequence[Reading]) -> bool:
     return False
 
 
-def _fixes(*readings: Reading) -> tuple[Fix, ...]:
-    scalings = dict.fromkeys(reading.inputs for reading in readings)
+def _fixes(*attempts: Attempt) -> tuple[Fix, ...]:
+    scalings = dict.fromkeys(attempt.inputs for attempt in attempts)
     return tuple(Fix(BUTTONS[inputs], {"inputs": inputs}) for inputs in scalings)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from trepan_core.models.encodings import levels_of
+from trepan_core.models.feeding.encodings import levels_of
 from trepan_core.tables.schema import Category
 
 CLEAR_Z = 2.0
@@ -32,7 +32,7 @@ class Truth:
     def weights(self) -> np.ndarray:
         """Halfway between counting rows alike and counting classes alike.
 
-        The first alone favours a reading that always gives the commonest class; the second, one that
+        The first alone favours an attempt that always gives the commonest class; the second, one that
         over-calls a rare class.
         """
         labelled = self.codes >= 0

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_UNPACKED_BYTES
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.libraries import imported, predictor_of
 from trepan_core.models.messages import blaming_the_model, needs_trust
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Predictor
 from trepan_core.phrases import listed
 

@@ -1,9 +1,9 @@
 """The own formats of XGBoost and LightGBM."""
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.libraries.boosters import lightgbm_predictor, xgboost_predictor
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Predictor
 
 

@@ -1,8 +1,8 @@
 """Keras archives and the older HDF5 files."""
 
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.libraries.networks import keras_predictor
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Predictor
 
 

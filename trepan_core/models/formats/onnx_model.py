@@ -10,10 +10,10 @@ import numpy as np
 import onnxruntime
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File, onnx_graph
 from trepan_core.models.formats.onnx_proto import ModelProto, dtype_of
 from trepan_core.models.messages import blaming_the_model, regression
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
 from trepan_core.phrases import listed
 

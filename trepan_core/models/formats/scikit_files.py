@@ -10,10 +10,10 @@ import sklearn
 from sklearn.exceptions import InconsistentVersionWarning
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.formats.skops_audit import TRUSTED_TYPES, check_trees
 from trepan_core.models.messages import needs_trust
+from trepan_core.models.options import ModelOptions
 from trepan_core.phrases import listed
 
 

@@ -11,11 +11,11 @@ import safetensors.torch
 import torch
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import File
 from trepan_core.models.formats.weights import rebuild
 from trepan_core.models.libraries.networks import network_signature, run_module, torch_predictor
 from trepan_core.models.messages import needs_trust
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Predictor, in_fixed_batches
 
 LAYER_NAMES = """

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from trepan_core.errors import ModelError
-from trepan_core.model_options import OPTIONS, Fix, FixableError
+from trepan_core.models.options import OPTIONS, Fix, FixableError
 from trepan_core.phrases import listed
 
 ACTIVATIONS = {

@@ -8,7 +8,7 @@ import pandas as pd
 
 from trepan_core.errors import TableError
 from trepan_core.limits import MAX_CLASSES
-from trepan_core.models.encodings import levels_of
+from trepan_core.models.feeding.encodings import levels_of
 from trepan_core.models.training.encoding import Encoding
 from trepan_core.models.training.network import fit, predict
 from trepan_core.models.training.onnx_file import to_onnx

@@ -16,8 +16,8 @@ import psutil
 
 from trepan_core import limits
 from trepan_core.errors import ModelError
-from trepan_core.model_options import ModelOptions
 from trepan_core.models.formats import recognise
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.models.worker import replies
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_UNPACKED_BYTES
-from trepan_core.model_options import Fix, FixableError
+from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.predictor import Output, Signature
 
 LONGEST_HEADER = 100_000_000

@@ -1,0 +1,65 @@
+"""All about the selected node."""
+
+import streamlit as st
+
+from dashboard.charts.bars import spread
+from dashboard.escaping import markdown_text
+from dashboard.sections.common.chart import show_chart
+from dashboard.sections.common.figures import class_name, class_names, evidence_for
+from dashboard.sections.common.rules import rule_text
+from trepan_core.evaluation.cases import Cases
+from trepan_core.evaluation.distribution import distribution
+from trepan_core.explanation import Explanation
+from trepan_core.phrases import counted, percent
+from trepan_core.tree import Node, Op
+from trepan_core.tree.condition_text import condition_words
+
+_MOST_CLASSES = 5
+
+
+def node_details(explanation: Explanation, node: Node) -> None:
+    tree = explanation.tree
+    st.markdown(rule_text(tree, node))
+    agreement = explanation.held_out.by_node[tree.positions[node.path]]
+    with st.container(horizontal=True, wrap=False):
+        st.metric("Rows that come here", markdown_text(percent(node.reach)))
+        st.metric("The model agrees on", markdown_text(percent(agreement.value)) if agreement.count else None)
+    commonest = sorted(zip(node.shares, tree.classes, strict=True), key=lambda pair: -pair[0])[:_MOST_CLASSES]
+    mix = " &ensp; ".join(
+        f"{class_name(tree, name)}:&nbsp;{markdown_text(percent(share))}"
+        for share, name in commonest
+        if share
+    )
+    facts = {
+        ":gray[Agreement]": evidence_for(agreement),
+        ":gray[Evidence]": f"{node.n_real:,} real and {node.n_synthetic:,} synthetic rows",
+        ":gray[Model says]": mix,
+    }
+    if node.stop:
+        facts[":gray[Why a leaf]"] = markdown_text(node.stop.reason)
+    st.table(facts, border="horizontal")
+
+
+def node_distributions(cases: Cases, node: Node) -> None:
+    """A leaf has no test, so it shows the last one on its way."""
+    tree = cases.tree
+    test = node.test or next(reversed(tree.tests_to(node)), None)
+    if test is None or not len(cases):
+        return
+    st.caption(
+        f"{counted(len(cases), 'real row')} here, held-out ones too, coloured by the model's answer. "
+        "Shaded values meet the condition."
+    )
+    grid = st.grid(3, min_column_width=300, gap=("small", "large"))
+    for index, condition in enumerate(test.conditions):
+        has_cut = condition.op in (Op.AT_MOST, Op.ABOVE)
+        values = distribution(cases, condition.column, condition.threshold if has_cut else None)
+        why = "missing" if values.column.kind == "number" else "missing or rare"
+        left_out = f" :gray[· {values.n_left_out:,} {why}]" if values.n_left_out else ""
+        with grid.container(gap="xxsmall"):
+            st.markdown(f"**{markdown_text(condition_words(condition, tree.schema))}**{left_out}")
+            show_chart(
+                spread(values, condition, class_names(tree)),
+                f"The values of {condition.column}",
+                f"spread_{index}",
+            )

@@ -1,0 +1,108 @@
+"""Follow one row through the tree, and change it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.common.figures import class_name
+from dashboard.sections.common.messages import show_problem
+from dashboard.sections.common.widgets import kept, showing
+from dashboard.state.workspace import Workspace
+from trepan_core.errors import TableError, TrepanError
+from trepan_core.evaluation.cases import Cases, model_answer
+from trepan_core.phrases import percent, value_words
+from trepan_core.tables.schema import Column
+from trepan_core.tree import Tree
+
+_MOST_FIELDS = 24
+
+
+def followed_row(workspace: Workspace, tree: Tree, cases: Cases | None) -> dict[str, Any]:
+    """At first it is the table's first row, or a typical one if there is no table."""
+    if workspace.row is None and cases:
+        workspace.open_row(cases, 0)
+    return workspace.row or {column.name: column.typical for column in tree.schema.columns}
+
+
+def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
+    row = followed_row(workspace, tree, cases)
+    _answers(workspace, tree, row)
+
+    def edit(name: str, value: Any) -> None:
+        workspace.row, workspace.row_name = (workspace.row or row) | {name: value}, None
+
+    if cases:
+        names = cases.names
+        current = names.index(workspace.row_name) if workspace.row_name in names else None
+        picked = showing("row", current, lambda at: None if at is None else workspace.open_row(cases, at))
+        placeholder = workspace.row_name or "An edited row. Pick another…"
+        st.selectbox(
+            "Row",
+            range(len(names)),
+            None,
+            names.__getitem__,
+            placeholder=placeholder,
+            label_visibility="collapsed",
+            **picked,
+        )
+
+    shown = tree.tested_columns[:_MOST_FIELDS]
+    others = [name for name in tree.schema.names if name not in shown]
+    with st.container(height=320 if len(shown) + bool(others) > 8 else "content", border=False):
+        grid = st.grid(2, min_column_width=150, gap=("xsmall", "small"), vertical_alignment="bottom")
+        for name in shown:
+            with grid:
+                _field(tree.schema[name], row[name], partial(edit, name))
+        if others:
+            choice = kept(workspace.choices, "other_column", None, among=others)
+            if other := grid.selectbox("Another column", others, None, placeholder="Choose", **choice):
+                with grid:
+                    _field(tree.schema[other], row[other], partial(edit, other))
+    # Last, or the fields would move under the pointer whenever it took another line.
+    st.markdown(markdown_text(tree.reasons(row)))
+
+
+def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
+    answer = tree.predict(row)[0]
+    left, right = st.columns(2, border=True, gap="xsmall")
+    left.markdown(f":gray[The tree]  \n**{class_name(tree, answer)}**")
+    if workspace.study is None:
+        right.markdown(":gray[The model  \nis not in a saved tree]")
+        return
+    try:
+        theirs, probability = model_answer(workspace.study.trial, row)
+    except TrepanError as error:
+        show_problem(error)
+        return
+    verdict = "agrees" if theirs == answer else ":red-badge[differs]"
+    chance = "" if probability is None else f" :gray[({markdown_text(percent(probability))})]"
+    right.markdown(f":gray[The model] {verdict}  \n**{class_name(tree, theirs)}**{chance}")
+
+
+def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:
+    """It can be emptied only if the table has missing values in that column."""
+    label, key = markdown_text(column.name), f"cell_{column.name}"
+    may_be_empty = column.has_missing or value is None
+    if column.kind == "category":
+        options = list(dict.fromkeys([*column.categories, *([] if value is None else [value])]))
+        first = None if may_be_empty else 0
+        st.selectbox(label, options, first, value_words, placeholder="missing", **showing(key, value, edit))
+    else:
+
+        def edit_number(number: float | None) -> None:
+            if number is None and not may_be_empty:
+                raise TableError(f'"{column.name}" is never empty in the table, so it needs a number.')
+            edit(number)
+
+        step = (column.high - column.low) / 100 if column.decimals is None else 10.0**-column.decimals
+        st.number_input(
+            label,
+            value=None,
+            step=step or 1.0,
+            format="%.10g",
+            placeholder="missing",
+            **showing(key, None if value is None else float(value), edit_number),
+        )

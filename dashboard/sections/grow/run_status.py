@@ -1,0 +1,38 @@
+"""How the current run stands, and what can be done with it."""
+
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.common.figures import evidence_for, size_of
+from dashboard.sections.common.progress import watch
+from dashboard.sections.common.waiting import show_no_tree
+from dashboard.state.workspace import Run, Workspace
+from trepan_core.explanation import Explanation
+
+
+def while_growing(run: Run, n_steps_shown: int) -> None:
+    assert run.job
+    watch(run.job, "Growing", has_news=lambda: len(run.steps) > n_steps_shown)
+    st.button("Stop", icon=":material/stop:", on_click=run.stop)
+
+
+def once_grown(workspace: Workspace, explanation: Explanation | None) -> None:
+    if explanation:
+        # Playback may still be showing an earlier step.
+        which = "The finished tree" if workspace.run.is_complete else "The tree so far"
+        st.markdown(f":gray[{which}]  \n**{markdown_text(explanation.headline)}**")
+        st.caption(f"{evidence_for(explanation.held_out.fidelity)}. It has {size_of(explanation.tree)}.")
+    if not workspace.run.is_complete:
+        show_no_tree(workspace)
+
+
+def pin_button(workspace: Workspace) -> None:
+    run = workspace.run
+
+    def pin() -> None:
+        workspace.pin(run)
+        workspace.choices["comparison"] = "Pinned runs"
+
+    label = "Pinned" if run in workspace.pins else "Pin"
+    is_off = run.explanation is None or run in workspace.pins
+    st.button(label, icon=":material/keep:", on_click=pin, disabled=is_off, width="stretch")

@@ -1,0 +1,88 @@
+"""The settings of a run. Changing one regrows the tree at once."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.common.widgets import showing
+from dashboard.state.workspace import Workspace
+from trepan_core.phrases import counted
+from trepan_core.settings import PRESETS, SPECS, Settings
+
+MAX_NODES = (*range(1, 32, 2), 41, 51, 63, 95, 127, 255, 511, 1_023)
+MIN_EXAMPLES = (0, 30, 100, 200, 300, 500, 1_000, 2_000, 3_000, 5_000, 10_000, 30_000, 100_000)
+LABELS = {
+    "max_nodes": "MAX_NODES · how large",
+    "min_examples_per_node": "MIN_EXAMPLES_PER_NODE · how sure",
+    "max_conditions": "Conditions in one test",
+    "max_total_conditions": "Conditions in the whole tree",
+    "method": "Method",
+    "exclude": "Columns that the tree may not test",
+    "class_weight": "Give rare classes leaves of their own",
+    "random_state": "Seed",
+}
+_SET_BY_PRESETS = ("max_nodes", "min_examples_per_node", "max_conditions")
+
+
+def settings_panel(workspace: Workspace) -> None:
+    settings = workspace.run.settings
+    if workspace.study is None:
+        st.caption(f"A saved tree, grown with {settings_in_words(settings)}.")
+        st.caption("To grow another, give the table and the model on the Start page.")
+        return
+
+    def change(**values: Any) -> None:
+        workspace.grow(replace(workspace.run.settings, **values))
+
+    def tied(name: str) -> dict[str, Any]:
+        widget = showing(name, getattr(settings, name), lambda value: change(**{name: value}))
+        return {"label": LABELS[name], "help": SPECS[name].help, **widget}
+
+    def number(name: str, **looks: Any) -> None:
+        low, high = SPECS[name].bounds or (None, None)
+        st.number_input(min_value=low, max_value=high, **tied(name), **looks)
+
+    preset = next((name for name, one in PRESETS.items() if _essentials(one) == _essentials(settings)), None)
+    chosen = showing("preset", preset, lambda name: change(**_essentials(PRESETS.get(name, settings))))
+    st.segmented_control("Preset", PRESETS, label_visibility="collapsed", width="stretch", **chosen)
+    for name, values in ("max_nodes", MAX_NODES), ("min_examples_per_node", MIN_EXAMPLES):
+        st.select_slider(
+            options=sorted({*values, getattr(settings, name)}), format_func="{:,}".format, **tied(name)
+        )
+
+    with st.popover("More", icon=":material/tune:", width="stretch"):
+        st.segmented_control(
+            options=SPECS["method"].choices, format_func=str.capitalize, required=True, **tied("method")
+        )
+        number("max_conditions")
+        number("max_total_conditions", value=None, placeholder="No limit")
+        excluded = showing("exclude", list(settings.exclude), lambda names: change(exclude=names))
+        st.multiselect(LABELS["exclude"], workspace.study.check.features, placeholder="None", **excluded)
+        balanced = showing(
+            "balanced",
+            bool(settings.class_weight),
+            lambda on: change(class_weight="balanced" if on else None),
+        )
+        st.toggle(LABELS["class_weight"], **balanced)
+        number("random_state")
+
+
+def _essentials(settings: Settings) -> dict[str, int]:
+    return {name: getattr(settings, name) for name in _SET_BY_PRESETS}
+
+
+def settings_in_words(settings: Settings) -> str:
+    """As Markdown."""
+    parts = [
+        f"MAX_NODES {settings.max_nodes:,}",
+        f"MIN_EXAMPLES_PER_NODE {settings.min_examples_per_node:,}",
+        f"up to {counted(settings.max_conditions, 'condition')} a test",
+        settings.max_total_conditions is not None and f"{settings.max_total_conditions:,} in all",
+        f"{settings.method} method",
+        settings.exclude and f"without {', '.join(map(str, settings.exclude))}",
+        settings.class_weight,
+        f"seed {settings.random_state}",
+    ]
+    return markdown_text(" · ".join(str(part) for part in parts if part))

@@ -1,0 +1,75 @@
+"""The Start page's last step: what the model check found, and the ways out."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.common.messages import show_problem, show_warning
+from dashboard.sections.common.progress import watch
+from dashboard.sections.common.widgets import go_to
+from dashboard.server.hosting import is_private
+from dashboard.state.visit import Visit
+
+if TYPE_CHECKING:
+    from dashboard.state.intake import Intake
+    from trepan_core.models import Finding
+
+NO_TRUST = (
+    "This kind of model file can run code, so it is refused on a server that others can reach. "
+    "Save the model as ONNX or skops, or run the dashboard on your own machine."
+)
+
+
+def check_card(visit: Visit, intake: "Intake | None") -> None:
+    # Loading may have ended while the page was being drawn; then the page is out of date.
+    if visit.loading and (visit.is_loading or intake is not visit.current_intake):
+        watch(visit.loading, "Reading and checking")
+        return
+    if visit.loading and visit.loading.problem:
+        show_problem(visit.loading.problem)
+    if intake and intake.findings:
+        for finding in intake.findings:
+            _show(finding, visit, intake)
+    else:
+        st.caption(
+            "Once there is a table and a model, we try one on the other. A model that is fed the wrong "
+            "columns or scale would give a confident tree of the wrong thing."
+        )
+
+    if intake and intake.study:
+        st.button(
+            "Watch the tree grow",
+            icon=":material/account_tree:",
+            type="primary",
+            on_click=go_to,
+            args=("grow",),
+        )
+    elif visit.workspace and visit.inputs.title:
+        st.caption(f"Until the check passes, the other pages show {markdown_text(visit.workspace.title)}.")
+        st.button("Go back to that", icon=":material/undo:", on_click=visit.go_back)
+
+
+def _show(finding: "Finding", visit: Visit, intake: "Intake") -> None:
+    if any("trust" in fix.options for fix in finding.fixes) and not is_private(st.context.headers):
+        show_problem(NO_TRUST)
+        return
+    if finding.level == "ok":
+        st.markdown(f":green[:material/check_circle:] {markdown_text(finding.message)}")
+    else:
+        (show_warning if finding.level == "warning" else show_problem)(finding.message)
+    if not finding.fixes:
+        return
+    buttons = st.container(horizontal=True, gap="xsmall")
+    for fix in finding.fixes:
+        # Made now, so that a click applies to the files that the message names, even if others came since.
+        fixed = intake.inputs.with_options(**fix.options)
+        key = f"fix_{intake.findings.index(finding)}_{fix.flags}_{id(intake)}"
+        buttons.button(
+            markdown_text(fix.label),
+            key,
+            icon=":material/build:",
+            on_click=visit.load,
+            args=(fixed,),
+            wrap=True,
+        )

@@ -1,0 +1,77 @@
+"""The Start page's model: uploaded, or trained here."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from dashboard.escaping import markdown_text
+from dashboard.sections.common.messages import show_problem
+from dashboard.sections.common.progress import watch
+from dashboard.sections.common.widgets import showing
+from dashboard.sections.start.demo_cards import download_file
+from dashboard.sections.start.uploads import drop_zone
+from dashboard.state.visit import Visit
+from trepan_core.models.options import OPTIONS
+
+if TYPE_CHECKING:
+    from dashboard.state.intake import Intake
+
+
+def model_card(visit: Visit, intake: "Intake | None") -> None:
+    inputs = visit.inputs
+    drop_zone("model", "Model", several=True)
+    if inputs.is_ours:
+        download_file(inputs.model[0], key="our_network")
+        st.caption(inputs.about_model or "A small network, trained on this table without its held-out rows.")
+    elif inputs.model:
+        st.markdown(
+            f":material/neurology: **{markdown_text(', '.join(file.name for file in inputs.model))}**"
+        )
+    else:
+        st.caption(
+            "ONNX, skops, torch, safetensors, XGBoost or LightGBM; pickle or Keras if you trust the file. "
+            "If it has a scaler, select both files at once."
+        )
+
+    if (training := visit.training) and not training.is_done:
+        watch(training, "Training")
+        st.button("Stop", icon=":material/stop:", on_click=training.cancel)
+        return
+    if training and training.problem:
+        show_problem(training.problem)
+    with st.container(horizontal=True, gap="xsmall"):
+        if inputs.model:
+            with st.popover("Model options"):
+                _options(visit)
+        can_train = intake is not None and intake.label is not None
+        st.button(
+            "Train a network instead" if inputs.model else "No model? Train a small network",
+            "train",
+            help=None if can_train else "First give a table, and choose its label.",
+            on_click=visit.train,
+            args=(intake,),
+            disabled=not can_train,
+        )
+
+
+def _options(visit: Visit) -> None:
+    """Trust is not among them: only the model check offers it, for the file that it names."""
+
+    def change(name: str, value: Any) -> None:
+        visit.load(visit.inputs.with_options(**{name: value}))
+
+    def rename(text: str) -> None:
+        change("class_names", [name.strip() for name in text.split(",")] if text.strip() else None)
+
+    def tied(name: str) -> dict[str, Any]:
+        value = getattr(visit.inputs.options, name)
+        return {"help": OPTIONS[name].help, **showing(f"option_{name}", value, partial(change, name))}
+
+    for name, option in OPTIONS.items():
+        if option.choices:
+            st.selectbox(name.capitalize(), option.choices, None, placeholder="Automatic", **tied(name))
+    st.toggle("One-hot inputs", **tied("one_hot"))
+    st.toggle("Categories as codes", **tied("codes"))
+    names = showing("option_class_names", ", ".join(map(str, visit.inputs.options.class_names or ())), rename)
+    st.text_input("Class names, with commas between", help=OPTIONS["class_names"].help, **names)

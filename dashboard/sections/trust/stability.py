@@ -1,0 +1,53 @@
+"""Would another seed tell the same story?"""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dashboard.sections.common.figures import evidence_for
+from dashboard.sections.common.progress import worked_out
+from dashboard.sections.common.waiting import show_needs_model
+from dashboard.state.jobs import Job
+from dashboard.state.workspace import Workspace
+from trepan_core.evaluation import Stability, stability
+from trepan_core.explanation import Explanation
+from trepan_core.tree.condition_text import condition_words
+
+N_TREES = 5
+
+
+def stability_section(workspace: Workspace, explanation: Explanation) -> None:
+    if (study := workspace.study) is None:
+        show_needs_model("Regrowing with other seeds")
+        return
+
+    first = explanation.tree if workspace.run.is_complete else None
+
+    def regrow(job: Job[Stability]) -> Stability:
+        return stability(study.trial, explanation.settings, N_TREES, progress=job.report, first=first)
+
+    st.caption(f"Synthetic rows are drawn at random, so we grow {N_TREES} trees from as many seeds.")
+    if (result := worked_out(workspace, "stability", regrow, "Growing them", long=True)) is None:
+        return
+
+    low, *_, high = sorted(share.value for share in result.fidelities)
+    pairs, everyone, spread = st.columns(3, border=True)
+    pairs.metric("Two trees agree on", f"{result.agreement:.1%}", help="Of the held-out rows, on average.")
+    everyone.metric("All agree on", f"{result.unanimous.value:.1%}", help=evidence_for(result.unanimous))
+    spread.metric("Their fidelity runs from", f"{low:.1%} to {high:.1%}")
+
+    schema = result.trees[0].schema
+    conditions = [(condition_words(one.condition, schema), one.n_trees) for one in result.conditions]
+    left, right = st.columns([2, 3])
+    with left:
+        _recurring("Column", result.columns)
+    with right:
+        _recurring("Condition", conditions)
+
+
+def _recurring(what: str, found: Sequence[tuple[str, int]]) -> None:
+    n_everywhere = sum(count == N_TREES for _, count in found)
+    st.markdown(f"**{what}s that recur** :gray[· {n_everywhere} of {len(found)} are in every tree]")
+    bar = st.column_config.ProgressColumn(format=f"%d of {N_TREES}", min_value=0, max_value=N_TREES)
+    table = {what: [name for name, _ in found], "Trees": [count for _, count in found]}
+    st.dataframe(table, column_config={"Trees": bar})

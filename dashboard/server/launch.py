@@ -1,0 +1,124 @@
+"""trepan-dashboard: safe server settings, then Streamlit."""
+
+import argparse
+import asyncio
+import socket
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dashboard.server.hosting import is_loopback
+from dashboard.state.inputs import File, Inputs
+from trepan_core.errors import TrepanError
+from trepan_core.lazy import collect_seldom
+
+PACKAGE = Path(__file__).parents[1]
+USUAL_PORTS = range(8501, 8601)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    given = parser.parse_args(arguments)
+    try:
+        table, model = given.data and File.read(given.data), tuple(map(File.read, given.model))
+        port = free_port(given.host, USUAL_PORTS if given.port is None else [given.port])
+    except TrepanError as error:
+        parser.exit(1, f"{error}\n")
+
+    collect_seldom()
+    import streamlit as st  # after the arguments, so that --help is quick
+    from starlette.middleware import Middleware
+
+    from dashboard.sections.common.messages import apologise
+    from dashboard.server.middleware import BrowserMiddleware
+    from dashboard.state.visitors import VISITS
+
+    if table:
+        VISITS.opening = Inputs(table, model, shared_as=Inputs(table, model).title)
+    lifespan = partial(_serving, given.host, port, "grow" if model else "", given.browser)
+    app = st.App(
+        PACKAGE / "app.py",
+        lifespan=lifespan,
+        middleware=[Middleware(BrowserMiddleware)],
+        on_script_error=apologise,
+    )
+    app.run(config=server_settings(given.host, port))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "trepan-dashboard",
+        description="Watch a small decision tree learn to imitate a classifier.",
+        epilog="Example: trepan-dashboard heart.csv heart.onnx",
+    )
+    parser.add_argument("data", metavar="DATA", nargs="?", type=Path, help="a table to open at once")
+    parser.add_argument("model", metavar="MODEL", nargs="*", type=Path, help="the model's file or files")
+    parser.add_argument("--port", metavar="N", type=int, help="default: the first free one from 8501")
+    parser.add_argument(
+        "--host", metavar="ADDRESS", default="127.0.0.1", help="0.0.0.0 lets in anyone on your network"
+    )
+    parser.add_argument("--no-browser", dest="browser", action="store_false", help="do not open a browser")
+    return parser
+
+
+def server_settings(host: str, port: int) -> dict[str, Any]:
+    settings = dict(_flattened(tomllib.loads((PACKAGE / ".streamlit" / "config.toml").read_text("utf-8"))))
+    return settings | {
+        "server.address": host,
+        "server.port": port,
+        # Visitors from elsewhere come by names that we cannot know.
+        "server.allowedHosts": [*settings["server.allowedHosts"], _in_url(host)]
+        if is_loopback(host)
+        else ["*"],
+        # Streamlit's own greeting asks a web service for this machine's address.
+        "logger.hideWelcomeMessage": True,
+    }
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        yield from (
+            _flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)]
+        )
+
+
+def free_port(host: str, candidates: Sequence[int]) -> int:
+    """The first that can be listened on. Port 0 stands for any."""
+    for port in candidates:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            with socket.create_server((host, port), family=family) as probe:
+                return probe.getsockname()[1]
+        except (OSError, OverflowError) as error:
+            cause = str(getattr(error, "strerror", error)).partition(" (")[0].rstrip(".")
+    raise TrepanError(f"Cannot listen on {host}, port {port}: {cause}. Give another --port or --host.")
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+@asynccontextmanager
+async def _serving(host: str, port: int, page: str, open_browser: bool, _app: object) -> AsyncIterator[None]:
+    from dashboard.server.warm_up import warm_up
+    from dashboard.state.visitors import VISITS
+
+    url = f"http://{'localhost' if host in ('0.0.0.0', '::') else _in_url(host)}:{port}/{page}"
+    print(f"The dashboard is at {url}  (Ctrl-C ends it)", flush=True)
+    if not is_loopback(host):
+        print(
+            "Anyone who can reach this machine can use it. Model files that run code are refused.", flush=True
+        )
+    if open_browser:
+        asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
+    warm_up()
+    yield
+    VISITS.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+from collections import OrderedDict
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from torch import nn
+
+from tests.models.samples import assert_answers_as_network, opened, small_network, upload, written
+from trepan_core.errors import ModelError
+from trepan_core.models import load_model
+from trepan_core.models.formats.weights import ACTIVATIONS
+from trepan_core.models.options import OPTIONS, FixableError
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+SAVERS = {
+    "state_dict": lambda network: written(torch.save, network.state_dict()),
+    "checkpoint": lambda network: written(torch.save, {"epoch": 3, "model_state_dict": network.state_dict()}),
+    "safetensors": lambda network: safetensors.torch.save(network.state_dict()),
+}
+
+
+class Custom(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.last, self.first = nn.Linear(8, 3), nn.Linear(4, 8)
+
+    def forward(self, x):
+        return self.last(self.first(x).relu())
+
+
+def named(**layers):
+    return nn.Sequential(OrderedDict(layers))
+
+
+def with_statistics(network):
+    network.train()(5 * torch.randn(50, 4) + 2)
+    return network.eval()
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+@pytest.mark.parametrize(
+    "build",
+    [
+        Custom,
+        # Twelve layers of one width: as text, 10 sorts before 2.
+        lambda: nn.Sequential(
+            *(one for _ in range(6) for one in (nn.Linear(4, 4), nn.ReLU())), nn.Linear(4, 3)
+        ),
+        lambda: nn.Sequential(
+            nn.BatchNorm1d(4), nn.Linear(4, 4), nn.BatchNorm1d(4), nn.ReLU(), nn.Linear(4, 3)
+        ),
+        lambda: nn.Sequential(
+            nn.Linear(4, 8, bias=False), nn.ReLU(), nn.BatchNorm1d(8), nn.Dropout(), nn.Linear(8, 3)
+        ),
+        lambda: named(
+            fc1=nn.Linear(4, 8),
+            bn1=nn.BatchNorm1d(8),
+            a=nn.ReLU(),
+            fc2=nn.Linear(8, 8),
+            bn2=nn.BatchNorm1d(8),
+            b=nn.ReLU(),
+            classifier=nn.Linear(8, 3),
+        ),
+    ],
+)
+def test_a_stack_is_rebuilt_from_its_weights(points, saver, build):
+    network = with_statistics(build())
+    assert_answers_as_network(opened(SAVERS[saver](network), activation="relu"), network, points)
+
+
+def test_every_offered_activation_can_be_built():
+    assert tuple(ACTIVATIONS) == OPTIONS["activation"].choices
+
+
+def test_the_activation_is_asked_for_and_then_used(points):
+    network = small_network()
+    content = SAVERS["safetensors"](network)
+    with pytest.raises(FixableError, match="activation='tanh'") as raised:
+        opened(content)
+    assert raised.value.fixes[1].flags == "--activation tanh"
+    assert_answers_as_network(load_model(upload(content), **raised.value.fixes[1].options), network, points)
+
+
+def test_layers_that_could_hide_a_skip_connection_are_noted():
+    network = named(fc1=nn.Linear(4, 8), fc2=nn.Linear(8, 8), fc3=nn.Linear(8, 3))
+    [note] = opened(SAVERS["state_dict"](network), activation="relu").signature.notes
+    assert "no skip connections" in note
+
+
+def test_a_single_layer_needs_no_activation(points):
+    network = nn.Linear(4, 3)
+    assert_answers_as_network(opened(SAVERS["state_dict"](network)), network, points)
+
+
+@pytest.mark.parametrize(
+    ("network", "message"),
+    [
+        (nn.Sequential(nn.Linear(4, 8), nn.LayerNorm(8), nn.Linear(8, 3)), "neither a linear"),
+        (nn.Sequential(nn.Conv1d(1, 2, 3), nn.Linear(4, 3)), "neither a linear"),
+        (named(left=nn.Linear(4, 3), right=nn.Linear(4, 2)), "do not form one stack"),
+        (named(up=nn.Linear(4, 4), down=nn.Linear(4, 4), out=nn.Linear(4, 2)), "more than one order"),
+    ],
+)
+def test_weights_whose_structure_is_unclear_are_refused(network, message):
+    with pytest.raises(ModelError, match=f"{message}.*torch.onnx.export"):
+        opened(SAVERS["safetensors"](network), activation="relu")
+
+
+def test_a_whole_sequential_needs_no_trust_and_has_its_dropout_turned_off(points):
+    network = nn.Sequential(nn.Linear(4, 8), nn.GELU(), nn.LayerNorm(8), nn.Dropout(), nn.Linear(8, 3))
+    assert_answers_as_network(load_model(upload(written(torch.save, network))), network.eval(), points)
+
+
+def test_the_format_from_before_torch_1_6_loads(points):
+    network = small_network()
+    content = written(
+        lambda *both: torch.save(*both, _use_new_zipfile_serialization=False), network.state_dict()
+    )
+    assert_answers_as_network(opened(content, activation="tanh"), network, points)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda network: written(torch.save, network),
+        lambda network: written(torch.jit.save, torch.jit.script(network)),
+        lambda network: written(torch.export.save, torch.export.export(network, (torch.zeros(8, 4),))),
+        lambda network: written(
+            torch.export.save,
+            torch.export.export(
+                network, (torch.zeros(8, 4),), dynamic_shapes=[{0: torch.export.Dim("rows")}]
+            ),
+        ),
+    ],
+)
+def test_files_that_can_run_code_load_once_trusted(points, save):
+    network = Custom().eval()
+    content = save(network)
+    with pytest.raises(FixableError, match="trust=True"):
+        opened(content)
+    model = opened(content, trust=True)
+    assert_answers_as_network(model, network, points)
+    assert model.signature.width == 4
+
+
+@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
+def test_a_keras_file_loads_once_trusted(tmp_path, points, name):
+    import keras
+
+    layers = [
+        keras.Input((4,)),
+        keras.layers.Dense(8, "relu"),
+        keras.layers.Dropout(0.5),
+        keras.layers.Dense(3, "softmax"),
+    ]
+    network = keras.Sequential(layers)
+    network.save(tmp_path / name)
+    with pytest.raises(FixableError, match="trust=True"):
+        load_model(tmp_path / name)
+    ours = opened((tmp_path / name).read_bytes(), trust=True).predict_proba(points)
+    np.testing.assert_allclose(ours, network.predict(points, verbose=0), atol=1e-6)

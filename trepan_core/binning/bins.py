@@ -1,0 +1,94 @@
+"""Each column cut into at most 63 bins, so that any condition is a column and a bit mask."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from trepan_core.binning.thresholds import readable_thresholds
+from trepan_core.tables.coding import Coding
+from trepan_core.tables.schema import Schema
+
+WIDTH = 64
+MISSING = 0
+OTHER = 1
+"""The bin of the categories that have none of their own, unseen ones included."""
+FIRST_NAMED = 2
+MOST_CUTS = 61
+EVERY_BIN = 2**63 - 1
+KNOWN_BINS = EVERY_BIN ^ (1 << MISSING)
+
+
+class Layout(NamedTuple):
+    """What a search needs to know about each column."""
+
+    sizes: np.ndarray
+    """The number of bins in use; 0 for a column that may not be tested."""
+    is_category: np.ndarray
+
+    def without(self, columns: Collection[int]) -> "Layout":
+        sizes = self.sizes.copy()
+        sizes[list(columns)] = 0
+        return Layout(sizes, self.is_category)
+
+
+class Bins:
+    def __init__(self, coding: Coding, values: np.ndarray, labels: np.ndarray, exclude: Collection[int] = ()):
+        is_category = np.array([column.column.kind == "category" for column in coding.columns])
+        self.thresholds = np.full((len(is_category), WIDTH), np.inf)
+        """A number in bin b is at most `thresholds[column, b - 1]`."""
+        self._bin_of_code: dict[int, np.ndarray] = {}
+        columns, sizes = list(coding.schema.columns), []
+        for index, column in enumerate(columns):
+            if is_category[index]:
+                cuts = _named_codes(values[:, index], labels, len(column.categories))
+                self._bin_of_code[index] = np.append(np.full(len(column.categories), OTHER), MISSING)
+                self._bin_of_code[index][cuts] = FIRST_NAMED + np.arange(len(cuts))
+                named = tuple(column.categories[code] for code in cuts)
+                typical = column.typical if column.typical in named else None
+                columns[index] = replace(column, categories=named, typical=typical)
+            else:
+                cuts = readable_thresholds(coding.columns[index], values[:, index], MOST_CUTS)
+                self.thresholds[index, : len(cuts)] = cuts
+            sizes.append(len(cuts) + 2)
+        self.layout = Layout(np.array(sizes), is_category).without(exclude)
+        self.schema = Schema(tuple(columns))
+        """Lists only the categories with bins of their own, so a tree never holds a table's identifiers."""
+
+    def of(self, values: np.ndarray) -> np.ndarray:
+        """The bin of every value."""
+        binned = bin_numbers(values, self.thresholds, np.flatnonzero(~self.layout.is_category))
+        for index, bin_of_code in self._bin_of_code.items():
+            binned[:, index] = bin_of_code[np.fmin(values[:, index], len(bin_of_code) - 1).astype(np.intp)]
+        return binned
+
+
+def _named_codes(codes: np.ndarray, labels: np.ndarray, n_categories: int) -> np.ndarray:
+    """The categories that get bins of their own: all, or the repeated ones that say most about the class."""
+    known = ~np.isnan(codes)
+    codes, labels = codes[known].astype(np.intp), labels[known]
+    counts = np.bincount(codes, minlength=n_categories)
+    if n_categories <= MOST_CUTS and (n_categories < 10 or counts.max() > 1):
+        return np.arange(n_categories)
+    pairs, joint = np.unique(labels * n_categories + codes, return_counts=True)
+    label, code = np.divmod(pairs, n_categories)
+    expected = counts[code] * np.bincount(labels)[label] / len(labels)
+    information = np.bincount(code, joint * np.log(joint / expected), n_categories)
+    repeated = np.flatnonzero(counts > 1)
+    return np.sort(repeated[np.argsort(-information[repeated], kind="stable")[:MOST_CUTS]])
+
+
+@njit(nogil=True, cache=True)
+def bin_numbers(values: np.ndarray, thresholds: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    binned = np.empty(values.shape, np.uint8)
+    for row in range(len(values)):
+        for column in columns:
+            value = values[row, column]
+            below = 0
+            # A binary search without branches: they would be mispredicted half the time.
+            for half in range(5, -1, -1):
+                below += (thresholds[column, np.uintp(below + (1 << half) - 1)] < value) << half
+            binned[row, column] = MISSING if np.isnan(value) else below + 1
+    return binned

@@ -1,0 +1,70 @@
+"""Tests over binned rows: the form in which they are searched for and sampled under."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from trepan_core.binning.bins import EVERY_BIN, KNOWN_BINS
+
+
+class Mask(NamedTuple):
+    """A condition: it holds in the bins of the column whose bits are set."""
+
+    column: int
+    bits: int
+
+    @property
+    def cut(self) -> int:
+        """For a condition on a number, the position of its threshold; -1 for "is missing" and "is known"."""
+        low_side = (self.bits if self.bits >> 1 & 1 else ~self.bits) & KNOWN_BINS
+        return -1 if low_side == KNOWN_BINS else low_side.bit_count() - 1
+
+    def holds(self, bins: np.ndarray) -> np.ndarray:
+        return (self.bits >> bins.astype(np.int64)) & 1
+
+
+class MaskTest(NamedTuple):
+    m: int
+    masks: tuple[Mask, ...]
+
+    @property
+    def n(self) -> int:
+        return len(self.masks)
+
+    def negated(self) -> "MaskTest":
+        return MaskTest(
+            self.n - self.m + 1, tuple(Mask(column, EVERY_BIN ^ bits) for column, bits in self.masks)
+        )
+
+    def shorter(self) -> list["MaskTest"]:
+        """Every test that drops one condition, with m as it is or one lower."""
+        return [
+            MaskTest(m, self.masks[:index] + self.masks[index + 1 :])
+            for index in range(self.n)
+            for m in (self.m, self.m - 1)
+            if 1 <= m < self.n
+        ]
+
+    def met(self, binned: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """How many of the conditions each of the rows meets."""
+        return count_met(binned, rows, np.array(self.masks, np.int64))
+
+    def passes(self, binned: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self.met(binned, rows) >= self.m
+
+
+Region = tuple[MaskTest, ...]
+"""The tests that every row of a node passes. The root has none."""
+
+
+@njit(nogil=True, cache=True)
+def count_met(binned: np.ndarray, rows: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    met = np.empty(len(rows), np.int8)
+    for place in range(len(rows)):
+        bins = binned[rows[place]]
+        count = 0
+        for index in range(len(masks)):
+            count += (masks[index, 1] >> bins[np.uintp(masks[index, 0])]) & 1
+        met[place] = count
+    return met

@@ -1,0 +1,1 @@
+"""Trees and explanations as JSON that opens in every later version."""

@@ -1,0 +1,119 @@
+"""Improves a whole tree: overgrow and prune it, then regrow one subtree at a time and keep what pays."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+from numba import config
+
+from trepan_core.binning.bins import Layout
+from trepan_core.binning.masks import MaskTest
+from trepan_core.growth.refined.moves import Moves
+from trepan_core.growth.search.subtrees import Fork, Objective, Subtree, forks, grafted
+from trepan_core.sampling.evidence import Evidence
+from trepan_core.settings import Settings
+
+_BATCH = 4
+"""Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
+_REGROWTHS = 32
+_MOST_REGROWTHS = 128
+_LARGEST_REGROWN = 16
+_OTHER_COLUMNS = 48
+_PROMOTE = 0.85
+_BAN = 0.6
+
+Tests = dict[str, MaskTest]
+
+
+class Refinement:
+    def __init__(
+        self, evidence: Evidence, settings: Settings, price: float, rng: np.random.Generator
+    ) -> None:
+        self._objective = Objective.of(evidence, rng)
+        self._everywhere = self._objective.everywhere
+        self._most_leaves = (settings.max_nodes + 1) // 2
+        self._budget = settings.max_total_conditions
+        self._moves = Moves(self._objective, evidence.bins.layout, settings.max_conditions, price, rng)
+
+    def cost(self, tree: Subtree) -> float:
+        return self._moves.cost(tree, self._everywhere)
+
+    def search(self, tests: Tests, cancel: Event) -> Tests:
+        """Tests that are within the limits, and no worse than these."""
+        moves, everywhere = self._moves, self._everywhere
+        tree = self._objective.build(tests)
+        overgrown = moves.grow(moves.tune(tree, everywhere), everywhere, self._most_leaves * 3 // 2 + 1)
+        overgrown = moves.prune(moves.tune(overgrown, everywhere), everywhere, self._most_leaves)
+        tree = self._better(tree, overgrown)
+        if (given_up := overgrown.n_conditions - tree.n_conditions) > 0:
+            # Under a budget, a new condition must be worth as much as those that had to go.
+            moves = replace(
+                moves, price=moves.price + max(0, self.cost(tree) - self.cost(overgrown)) / given_up
+            )
+
+        used = {
+            mask.column
+            for one in (tree, overgrown)
+            for test in self._tests(one).values()
+            for mask in test.masks
+        }
+        n_regrowths = min(_BATCH * self._most_leaves, max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
+        with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
+            for batch in range(n_regrowths // _BATCH):
+                if batch % 2 == 0:
+                    tree = self._better(tree, moves.tune(tree, everywhere))
+                places = [place for place in forks(tree, everywhere) if place[1].n_leaves <= _LARGEST_REGROWN]
+                if cancel.is_set() or not places:
+                    break
+                paths, subtrees, reaches = zip(
+                    *(places[i] for i in moves.rng.integers(len(places), size=_BATCH)), strict=True
+                )
+                lanes = [
+                    replace(moves, rng=rng, layout=_some_columns(moves.layout, used, rng))
+                    for rng in moves.rng.spawn(_BATCH)
+                ]
+                for path, regrown in zip(paths, pool.map(_regrown, lanes, subtrees, reaches), strict=True):
+                    tree = self._better(tree, grafted(tree, path, regrown))
+        return self._tests(tree)
+
+    def settle(self, tests: Tests) -> Tests:
+        """A last look at each test, on many more rows than the search could afford."""
+        tree = self._objective.build(tests)
+        return self._tests(self._better(tree, self._moves.tune(tree, self._everywhere, settle=True)))
+
+    def _better(self, tree: Subtree, other: Subtree) -> Subtree:
+        """The other tree, cut down to the limits, if it is then the better one."""
+        # Cutting a tree down seldom improves it, so one that is already worse is not worth the time.
+        if self.cost(other) > self.cost(tree):
+            return tree
+        other = self._moves.prune(other, self._everywhere, self._most_leaves)
+        if self._budget is not None:
+            other = self._moves.shorten(other, self._budget)
+        return min(other, tree, key=self.cost)
+
+    def _tests(self, tree: Subtree) -> Tests:
+        return {path: fork.test for path, fork, _ in forks(tree, self._everywhere)}
+
+
+def _some_columns(layout: Layout, used: set[int], rng: np.random.Generator) -> Layout:
+    """On a wide table, a regrowth tries the columns that have proved useful and a few others."""
+    others = np.setdiff1d(np.flatnonzero(layout.sizes), [*used])
+    return (
+        layout if len(others) <= _OTHER_COLUMNS else layout.without(rng.permutation(others)[_OTHER_COLUMNS:])
+    )
+
+
+def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:
+    """A subtree with one more leaf, from another start: a child's test, or one on other columns."""
+    rng, objective = moves.rng, moves.objective
+    below = [child.test for child in (fork.yes, fork.no) if isinstance(child, Fork)]
+    start = (
+        objective.stump(below[rng.integers(len(below))], reach)
+        if below and rng.random() < _PROMOTE
+        else objective.leaf(reach)
+    )
+    banned = [mask.column for mask in fork.test.masks if rng.random() < _BAN]
+    n_leaves = fork.n_leaves + 1
+    subtree = moves.tune(moves.grow(start, reach, n_leaves + 1, moves.layout.without(banned)), reach)
+    return moves.tune(moves.prune(subtree, reach, n_leaves), reach)

@@ -1,0 +1,1 @@
+"""The search tree, its objective, and the kernels that find its tests."""

@@ -1,0 +1,220 @@
+"""The refined method's one search for a test: coordinate ascent on Σ preference × [row passes] − price."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numba import njit
+
+from trepan_core.binning.bins import FIRST_NAMED, KNOWN_BINS, MISSING, WIDTH, Layout
+from trepan_core.binning.masks import Mask, MaskTest
+from trepan_core.growth.search.compatibility import FREE, FULL, NO_BITS, may_join, taken_columns
+from trepan_core.growth.search.shortlist import gather, shortlist
+
+HARD, SOFT = 0.5, 1.0
+_PASSES = 3
+_REACH = 32
+"""A ramp is indexed by (conditions met − m) + _REACH."""
+_CATEGORY_PRICE = 0.3
+"""What each category named in a condition costs, as a share of a condition's price."""
+
+
+def ascend(
+    test: MaskTest,
+    binned: np.ndarray,
+    rows: np.ndarray,
+    preferences: np.ndarray,
+    layout: Layout,
+    most: int,
+    price: float,
+    softness: Sequence[float],
+) -> MaskTest:
+    """Improve a test for rows that each prefer the yes side (> 0) or the no side (< 0).
+
+    The step at m is first softened to a ramp, that many conditions wide on each side. Near misses then count
+    for something, which carries the search out of local optima.
+    """
+    stakes = preferences.astype(np.float32)
+    columns = shortlist(test, binned, rows, stakes, layout)
+    masks = np.zeros((max(most, test.n) + 1, 2), np.int64)
+    masks[: test.n] = test.masks
+    masks[: test.n, 0] = np.searchsorted(columns, masks[: test.n, 0])
+    bins, ramps = gather(binned, rows, columns), _ramps(tuple(softness))
+    m, n = climb(bins, stakes, masks, test.m, test.n, most, price, ramps, *(part[columns] for part in layout))
+    return MaskTest(m, tuple(Mask(int(columns[place]), bits) for place, bits in masks[:n].tolist()))
+
+
+@cache
+def _ramps(softness: tuple[float, ...]) -> np.ndarray:
+    margins = np.arange(-_REACH, _REACH + 1) + 0.5
+    return np.array([(0.5 + margins / (2 * width)).clip(0, 1) for width in softness], np.float32)
+
+
+@njit(nogil=True, cache=True)
+def thin(rows: np.ndarray, weights: np.ndarray, most: int, offset: float) -> tuple[np.ndarray, np.ndarray]:
+    """About `most` of the rows, heavy ones for certain, reweighted to stand for all of them."""
+    kept, kept_weights = np.empty(len(rows), np.intp), np.empty(len(rows))
+    least = 0.0
+    if len(rows) > most:
+        for row in rows:
+            least += weights[row] / most
+    count, due = 0, offset * least
+    for row in rows:
+        due += min(weights[row], least)
+        chosen = due >= least
+        kept[count], kept_weights[count] = row, max(weights[row], least)
+        due -= chosen * least
+        count += chosen
+    return kept[:count], kept_weights[:count]
+
+
+@njit(nogil=True, cache=True)
+def climb(
+    binned: np.ndarray,
+    preferences: np.ndarray,
+    masks: np.ndarray,
+    m: int,
+    n: int,
+    most: int,
+    price: float,
+    ramps: np.ndarray,
+    sizes: np.ndarray,
+    is_category: np.ndarray,
+) -> tuple[int, int]:
+    """Replace, drop or add one condition at a time in the first n `masks`, and return the new m and n."""
+    held = np.zeros((len(masks), len(binned)), np.int8)
+    met = np.zeros(len(binned), np.int8)
+    for slot in range(n):
+        _set_slot(held[slot], met, binned, masks[slot, 0], masks[slot, 1])
+    histogram = np.empty((len(sizes), WIDTH), np.float32)
+
+    for ramp in ramps:
+        slot = unchanged = 0
+        for _ in range(_PASSES * (most + 1)):
+            n_slots = n + (n < most)
+            if unchanged >= n_slots:
+                break
+            slot %= n_slots
+            others = n - (slot < n)
+            taken = taken_columns(masks[:n], slot, len(sizes))
+            best, best_m, best_column, best_bits = -np.inf, m, masks[slot, 0], masks[slot, 1]
+            for trial_m in range(m - (slot < n), m + 1 + (slot == n)):
+                credit = ramp[_REACH - trial_m :]
+                without = _total(preferences, met, held[slot], credit)
+                if 1 <= trial_m <= others and without > best:
+                    best, best_m, best_column, best_bits = without, trial_m, 0, 0
+                if m <= trial_m <= others + 1:
+                    _fill(histogram, binned, preferences, met, held[slot], credit)
+                    gain, column, bits = best_condition(histogram, taken, price, sizes, is_category)
+                    if column >= 0 and without + gain - price > best:
+                        best, best_m, best_column, best_bits = without + gain - price, trial_m, column, bits
+
+            if best_m == m and best_column == masks[slot, 0] and best_bits == masks[slot, 1]:
+                unchanged += 1
+            else:
+                m, unchanged = best_m, 0
+                n = others + (best_bits != 0)
+                if not best_bits:
+                    best_column, best_bits = masks[n, 0], masks[n, 1]
+                    masks[n, 0] = masks[n, 1] = 0
+                    _set_slot(held[n], met, binned, masks[n, 0], masks[n, 1])
+                if slot < n:
+                    masks[slot, 0], masks[slot, 1] = best_column, best_bits
+                    _set_slot(held[slot], met, binned, best_column, best_bits)
+            slot += 1
+    return m, n
+
+
+@njit(nogil=True, cache=True)
+def _set_slot(held: np.ndarray, met: np.ndarray, binned: np.ndarray, column: int, bits: int) -> None:
+    for place in range(len(binned)):
+        holds = bits >> binned[place, np.uintp(column)] & 1
+        met[place] += holds - held[place]
+        held[place] = holds
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _total(preferences: np.ndarray, met: np.ndarray, held: np.ndarray, credit: np.ndarray) -> float:
+    """The objective with one condition taken out."""
+    total = 0.0
+    for place in range(len(met)):
+        total += preferences[place] * credit[np.uint8(met[place] - held[place])]
+    return total
+
+
+@njit(nogil=True, cache=True)
+def _fill(
+    histogram: np.ndarray,
+    binned: np.ndarray,
+    preferences: np.ndarray,
+    met: np.ndarray,
+    held: np.ndarray,
+    credit: np.ndarray,
+) -> None:
+    """What the rows in each bin of each column would add to that objective by meeting one more condition."""
+    movers, stakes = np.empty(len(binned) + 1, np.uintp), np.empty(len(binned) + 1, np.float32)
+    count = 0
+    for place in range(len(binned)):
+        others = np.uint8(met[place] - held[place])
+        slope = credit[others + 1] - credit[others]
+        movers[count], stakes[count] = place, preferences[place] * slope
+        count += slope > 0
+    cells = histogram.reshape(-1)
+    cells[:] = 0
+    for place in range(count):
+        bins, stake = binned[movers[place]], stakes[place]
+        for column in range(len(bins)):
+            cells[np.uintp(column * WIDTH + bins[column])] += stake
+
+
+@njit(nogil=True, cache=True)
+def best_condition(
+    histogram: np.ndarray, taken: np.ndarray, price: float, sizes: np.ndarray, is_category: np.ndarray
+) -> tuple[float, int, int]:
+    """The sum, column and bits of the condition that collects most of the histogram; column -1 if none."""
+    best, best_column, best_bits = -np.inf, -1, 0
+    for column in range(len(sizes)):
+        size, sums = sizes[column], histogram[column]
+        if size == 0 or taken[column] == FULL:
+            continue
+        missing, missing_bit = max(sums[MISSING], 0.0), int(sums[MISSING] > 0) << MISSING
+        known, occupied = 0.0, NO_BITS
+        for bin in range(1, size):
+            known += sums[bin]
+            occupied |= (sums[bin] != 0) << bin
+        if sums[MISSING] != 0 and taken[column] == FREE:
+            gain, bits = (missing, missing_bit) if missing_bit else (known, KNOWN_BINS)
+            if gain > best:
+                best, best_column, best_bits = gain, column, bits
+
+        if is_category[column]:
+            fee = _CATEGORY_PRICE * price
+            one_of, not_one_of, inside, outside = fee, known + fee, NO_BITS, NO_BITS
+            for bin in range(FIRST_NAMED, size):
+                if sums[bin] > fee:
+                    one_of, inside = one_of + sums[bin] - fee, inside | 1 << bin
+                elif sums[bin] < -fee:
+                    not_one_of, outside = not_one_of - sums[bin] - fee, outside | 1 << bin
+            if inside and one_of + missing > best and may_join(inside, taken[column], occupied):
+                best, best_column, best_bits = one_of + missing, column, inside | missing_bit
+            if outside and not_one_of + missing > best and may_join(outside, taken[column], occupied):
+                best, best_column, best_bits = (
+                    not_one_of + missing,
+                    column,
+                    KNOWN_BINS ^ outside | missing_bit,
+                )
+        else:
+            below = 0.0
+            for bin in range(1, size - 1):
+                below += sums[bin]
+                if max(below, known - below) + missing > best:
+                    low = (2 << bin) - 2
+                    if below + missing > best and may_join(low, taken[column], occupied):
+                        best, best_column, best_bits = below + missing, column, low | missing_bit
+                    if known - below + missing > best and may_join(KNOWN_BINS ^ low, taken[column], occupied):
+                        best, best_column, best_bits = (
+                            known - below + missing,
+                            column,
+                            KNOWN_BINS ^ low | missing_bit,
+                        )
+    return best, best_column, best_bits

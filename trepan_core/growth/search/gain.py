@@ -1,0 +1,169 @@
+"""Information gain, and the condition that adds most of it to a test."""
+
+import numpy as np
+from numba import njit
+
+from trepan_core.binning.bins import KNOWN_BINS, MISSING, WIDTH, Layout
+from trepan_core.binning.masks import Mask, MaskTest
+from trepan_core.growth.search.compatibility import FULL, NO_BITS, may_join, taken_columns
+
+_MOST_ORDERINGS = 4
+_ROUNDING = 1e-13
+EMPTY = MaskTest(0, ())
+
+
+class SplitSearch:
+    """Some rows with their classes and weights: what a search for a test works on."""
+
+    def __init__(self, binned: np.ndarray, labels: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
+        self.binned = binned
+        self.rows = rows
+        self.weights = weights
+        labels = labels[rows]
+        masses = np.bincount(labels, weights)
+        # Only the classes that are here, heaviest first.
+        order = np.argsort(-masses, kind="stable")
+        self.labels = np.argsort(order)[labels]
+        self.masses = masses[order[: np.count_nonzero(masses)]]
+
+    def masses_where(self, chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(self.labels, self.weights * chosen, len(self.masses))
+
+    def passing(self, test: MaskTest) -> np.ndarray:
+        """The mass of each class that passes."""
+        return self.masses_where(test.passes(self.binned, self.rows))
+
+    def gain(self, test: MaskTest) -> float:
+        """In bits."""
+        return self._bits(purity(self.passing(test), self.masses))
+
+    def extended(self, test: MaskTest, m: int, layout: Layout) -> tuple[float, MaskTest]:
+        """The best m-of-(n + 1) test that adds a condition to this one, and its gain; 0 if there is none."""
+        met = test.met(self.binned, self.rows) if test.n else np.zeros(len(self.rows), np.int8)
+        # Only rows one condition short of m can change sides, so one histogram scores every candidate.
+        short = met == m - 1
+        taken = taken_columns(np.array(test.masks, np.int64).reshape(-1, 2), -1, len(layout.sizes))
+        score, column, bits = best_addition(
+            self.binned,
+            self.rows[short],
+            self.labels[short],
+            self.weights[short],
+            self.masses_where(met >= m),
+            self.masses,
+            test.n > 0,
+            taken,
+            *layout,
+        )
+        return (
+            (0.0, test) if column < 0 else (self._bits(score), MaskTest(m, (*test.masks, Mask(column, bits))))
+        )
+
+    def _bits(self, score: float) -> float:
+        return float((score - purity(self.masses, self.masses)) / self.masses.sum() / np.log(2))
+
+
+@njit(nogil=True, cache=True)
+def purity(yes: np.ndarray, total: np.ndarray) -> float:
+    """Minus the entropy left on the two sides, in nats times mass."""
+    score = yes_mass = no_mass = 0.0
+    for label in range(len(total)):
+        passing, failing = yes[label], total[label] - yes[label]
+        score += _x_log_x(passing) + _x_log_x(failing)
+        yes_mass += passing
+        no_mass += failing
+    return score - _x_log_x(yes_mass) - _x_log_x(no_mass)
+
+
+@njit(nogil=True, cache=True)
+def _x_log_x(mass: float) -> float:
+    return mass * np.log(mass) if mass > 1e-15 else 0.0
+
+
+@njit(nogil=True, cache=True)
+def best_addition(
+    binned: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    passing: np.ndarray,
+    total: np.ndarray,
+    is_addition: bool,
+    taken: np.ndarray,
+    sizes: np.ndarray,
+    is_category: np.ndarray,
+) -> tuple[float, int, int]:
+    """The purity, column and bits of the best condition, if the rows that meet it join those `passing`.
+
+    A first condition is the same split as its negation, so only an addition is tried both ways.
+    """
+    n_classes = len(total)
+    histogram = np.empty((WIDTH, n_classes))
+    best, best_column, best_bits = -np.inf, -1, 0
+    for column in range(len(sizes)):
+        size = sizes[column]
+        if size == 0 or taken[column] == FULL:
+            continue
+        histogram[:size] = 0.0
+        occupied = NO_BITS
+        for place in range(len(rows)):
+            bin = binned[rows[place], column]
+            histogram[bin, labels[place]] += weights[place]
+            occupied |= 1 << bin
+        # With two classes one ordering holds the best set of categories; with more, try a few.
+        for label in range(min(n_classes - (n_classes == 2), _MOST_ORDERINGS) if is_category[column] else 1):
+            order = _bin_order(histogram, size, label if is_category[column] else -1)
+            for backwards in range(1 + is_addition):
+                for with_missing in range(1 + (occupied >> MISSING & 1)):
+                    score, bits = _best_prefix(
+                        histogram, order, backwards, with_missing, occupied, taken[column], passing, total
+                    )
+                    # A number's last bin stands for all the bits beyond it.
+                    if bits >> (size - 1) and not is_category[column]:
+                        bits |= KNOWN_BINS >> size << size
+                    if score > best + _ROUNDING:
+                        best, best_column, best_bits = score, column, bits
+    return best, best_column, best_bits
+
+
+@njit(nogil=True, cache=True)
+def _best_prefix(
+    histogram: np.ndarray,
+    order: np.ndarray,
+    backwards: int,
+    with_missing: int,
+    occupied: int,
+    taken: int,
+    passing: np.ndarray,
+    total: np.ndarray,
+) -> tuple[float, int]:
+    """The purity and bits of the best run of bins from one end of the order, with the missing or not."""
+    yes, best, best_bits, bits = passing.copy(), -np.inf, 0, NO_BITS
+    for step in range(-with_missing, len(order)):
+        bin = MISSING if step < 0 else order[len(order) - 1 - step if backwards else step]
+        bits |= 1 << bin
+        if occupied >> bin & 1 and bits & occupied != occupied:
+            for label in range(len(yes)):
+                yes[label] += histogram[bin, label]
+            score = purity(yes, total)
+            if score > best + _ROUNDING and may_join(bits, taken, occupied):
+                best, best_bits = score, bits
+    return best, best_bits
+
+
+@njit(nogil=True, cache=True)
+def _bin_order(histogram: np.ndarray, size: int, label: int) -> np.ndarray:
+    """The known bins by their share of a class; as they are for label -1."""
+    order, shares = np.empty(size - 1, np.int64), np.zeros(size)
+    for bin in range(1, size):
+        if label >= 0:
+            mass = 1e-300
+            for other in range(histogram.shape[1]):
+                mass += histogram[bin, other]
+            shares[bin] = histogram[bin, label] / mass
+        # An insertion sort: numba takes seconds to compile argsort.
+        place = bin - 1
+        while place and shares[order[place - 1]] > shares[bin]:
+            order[place] = order[place - 1]
+            place -= 1
+        order[place] = bin
+    return order

@@ -1,0 +1,66 @@
+"""From a test over bins to the shortest test that a person can read for it."""
+
+import numpy as np
+
+from trepan_core.binning.bins import EVERY_BIN, FIRST_NAMED, KNOWN_BINS, MISSING, OTHER, Bins
+from trepan_core.binning.masks import Mask, MaskTest
+from trepan_core.sampling.evidence import Evidence
+from trepan_core.tree import Condition, Op, Test
+
+
+def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:
+    """The same division of a node's rows, without what is redundant or implied by the path to the node."""
+    held = [MaskTest(1, (mask,)).met(evidence.binned, rows) for mask in test.masks]
+    met = np.sum(held, axis=0, dtype=np.int8)
+    passes = met >= test.m
+    for index, own in enumerate(held):
+        for m in test.m, test.m - 1:
+            if 1 <= m < test.n and np.array_equal(met - own >= m, passes):
+                return tidy(MaskTest(m, test.masks[:index] + test.masks[index + 1 :]), evidence, rows)
+    return MaskTest(test.m, tuple(sorted(_shortest(mask, evidence, rows) for mask in test.masks)))
+
+
+def _shortest(mask: Mask, evidence: Evidence, rows: np.ndarray) -> Mask:
+    """Settle the bins that no row of the node is in, so that the condition names as little as it can."""
+    is_category = evidence.bins.layout.is_category[mask.column]
+    if not is_category and not mask.bits >> MISSING & 1:
+        return mask
+    present = sum(1 << int(bin) for bin in np.flatnonzero(np.bincount(evidence.binned[rows, mask.column])))
+    missing = mask.bits & present & (1 << MISSING)
+    if not is_category:
+        return Mask(mask.column, mask.bits & KNOWN_BINS | missing)
+    inside, outside = mask.bits & present & KNOWN_BINS, ~mask.bits & present & KNOWN_BINS
+    names_outside = inside >> OTHER & 1 if present >> OTHER & 1 else outside.bit_count() < inside.bit_count()
+    return Mask(mask.column, (KNOWN_BINS ^ outside if names_outside else inside) | missing)
+
+
+def reads_better_negated(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> bool:
+    """Whether swapping yes and no would leave fewer conditions that say "is not" or "or missing"."""
+
+    def awkwardness(one: MaskTest) -> int:
+        conditions = as_test(tidy(one, evidence, rows), evidence.bins).conditions
+        return sum((condition.op is Op.NOT_ONE_OF) + condition.if_missing for condition in conditions)
+
+    return awkwardness(test.negated()) < awkwardness(test)
+
+
+def as_test(test: MaskTest, bins: Bins) -> Test:
+    return Test(test.m, tuple(_as_condition(mask, bins) for mask in test.masks))
+
+
+def _as_condition(mask: Mask, bins: Bins) -> Condition:
+    column = bins.schema.columns[mask.column]
+    known, if_missing = mask.bits & KNOWN_BINS, bool(mask.bits >> MISSING & 1)
+    if not known:
+        return Condition(column.name, Op.MISSING)
+    if known == KNOWN_BINS:
+        return Condition(column.name, Op.KNOWN)
+    if column.kind == "category":
+        if known >> OTHER & 1:
+            return _as_condition(Mask(mask.column, EVERY_BIN ^ mask.bits), bins).negated()
+        named = tuple(name for bin, name in enumerate(column.categories, FIRST_NAMED) if known >> bin & 1)
+        return Condition(column.name, Op.ONE_OF, categories=named, if_missing=if_missing)
+    threshold = float(bins.thresholds[mask.column, mask.cut])
+    return Condition(
+        column.name, Op.AT_MOST if known >> 1 & 1 else Op.ABOVE, threshold, if_missing=if_missing
+    )
