@@ -139,7 +139,7 @@ def test_an_onnx_worker_imports_no_heavy_library():
     script = (
         "import sys, pathlib, trepan_core.models.worker.__main__ as worker, trepan_core.models.options as o;"
         "worker.open_files({'m': pathlib.Path(sys.argv[1]).read_bytes()}, o.ModelOptions());"
-        "print(sys.modules.keys() & {'torch', 'sklearn', 'pandas', 'scipy', 'onnx'})"
+        "print(sys.modules.keys() & {'torch', 'sklearn', 'pandas', 'scipy'})"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", script, DEMOS / "heart.onnx"], text=True) == "set()\n"

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from google.protobuf.message import Message
+from onnx import AttributeProto, TensorProto, numpy_helper
 
 from trepan_core.errors import ModelError
 from trepan_core.models.formats import File
-from trepan_core.models.formats.onnx_proto import AttributeProto, TensorProto, values_of
 
 # These move cells about or fill in missing ones.
 KEEP_CATEGORIES = {"Cast", "Flatten", "Identity", "Imputer", "Reshape", "Squeeze", "Unsqueeze", "Where"}
 
 
 def embed_weights(model: Any, file: File) -> None:
-    """Copy external weights in from the files that were given, so that the runtime never looks on disk."""
+    """Copy external weights in from the files that were given, so that nothing later looks on disk."""
     for tensor in _tensors(model):
         if tensor.data_location != TensorProto.EXTERNAL:
             continue
@@ -74,7 +74,7 @@ def classes(graph: Any) -> list[Any] | None:
             and node.input[0].startswith("classes")
             and node.input[0] in tables
         ):
-            return values_of(tables[node.input[0]])
+            return _values(tables[node.input[0]])
     return None
 
 
@@ -94,7 +94,7 @@ def categories(graph: Any) -> dict[str, list[Any]]:
         elif node.op_type == "Concat" and all(name in columns for name in node.input):
             columns[node.output[0]] = [column for name in node.input for column in columns[name]]
         elif node.op_type in ("Gather", "ArrayFeatureExtractor") and node.input[1] in constants:
-            positions = values_of(constants[node.input[1]])
+            positions = _values(constants[node.input[1]])
             if all(0 <= position < len(source) for position in positions):
                 columns[node.output[0]] = [source[position] for position in positions]
         elif len(source) == 1 and node.op_type in ("OneHotEncoder", "LabelEncoder"):
@@ -111,6 +111,10 @@ def scaling(graph: Any) -> Literal["inside", "possible", "likely"]:
         return "inside"
     first = next((name for name in operators if name in ("Sub", "Div", "Gemm", "MatMul", "Conv")), "")
     return "likely" if first in ("Gemm", "MatMul", "Conv") else "possible"
+
+
+def _values(tensor: TensorProto) -> list[Any]:
+    return numpy_helper.to_array(tensor).ravel().tolist()
 
 
 def _listed(node: Any, prefix: str) -> list[Any]:

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import onnx
 import onnxruntime
 
 from trepan_core.errors import ModelError
 from trepan_core.models.formats import File, onnx_graph
-from trepan_core.models.formats.onnx_proto import ModelProto, dtype_of
 from trepan_core.models.messages import blaming_the_model, regression
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
@@ -38,7 +38,7 @@ class Port:
         sizes = [
             dimension.dim_value if dimension.dim_value > 0 else -1 for dimension in tensor.shape.dim
         ] or [-1, -1]
-        dtype = dtype_of(tensor.elem_type)
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
         return cls(value.name, dtype, sizes[0] if sizes[0] > 0 else None, tuple(sizes[1:]))
 
     @property
@@ -56,8 +56,8 @@ class Port:
 
 
 def read(file: File, _: ModelOptions) -> Predictor:
-    model = ModelProto.FromString(file.content)
-    onnx_graph.embed_weights(model, file)
+    model = onnx.load_model_from_string(file.content)
+    onnx_graph.embed_weights(model, file)  # First, or onnx itself might fetch them from disk.
     graph = model.graph
     metadata = {entry.key: entry.value for entry in model.metadata_props}
     classes = json.loads(metadata["class_names"]) if "class_names" in metadata else onnx_graph.classes(graph)
@@ -94,7 +94,7 @@ def read(file: File, _: ModelOptions) -> Predictor:
 def _outputs(graph: Any) -> list[str]:
     """The labels and then the scores, or whichever of them the graph has."""
     kinds = {value.name: value.type.tensor_type.elem_type for value in graph.output}
-    tensors = {name: dtype_of(kind) for name, kind in kinds.items() if kind}
+    tensors = {name: onnx.helper.tensor_dtype_to_np_dtype(kind) for name, kind in kinds.items() if kind}
     labels = [name for name, dtype in tensors.items() if dtype.kind != "f" and name != "class_labels"]
     scores = [name for name, dtype in tensors.items() if dtype.kind == "f"]
     for hint in ("prob", "logit"):
