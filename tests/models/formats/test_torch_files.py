@@ -161,3 +161,24 @@ def test_a_keras_file_loads_once_trusted(tmp_path, points, name):
         load_model(tmp_path / name)
     ours = opened((tmp_path / name).read_bytes(), trust=True).predict_proba(points)
     np.testing.assert_allclose(ours, network.predict(points, verbose=0), atol=1e-6)
+
+
+def test_a_worker_that_dies_while_loading_a_keras_file_leaves_no_copy(tmp_path, monkeypatch):
+    import keras
+
+    def die_beside_the_copy(rows):
+        import os
+        from pathlib import Path
+
+        if any(Path(os.environ["TMPDIR"]).glob("*/model.keras")):
+            os._exit(7)
+        return rows
+
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    die_beside_the_copy.__name__ = "<lambda>"  # Keras saves the code of lambdas only.
+    keras.Sequential([keras.Input((4,)), keras.layers.Lambda(die_beside_the_copy)]).save(tmp_path / "m.keras")
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    with pytest.raises(ModelError, match="exit code 7"):
+        load_model(tmp_path / "m.keras", trust=True)
+    assert list(temporary.iterdir()) == []

@@ -1,5 +1,8 @@
 """Keras archives and the older HDF5 files."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from trepan_core.models.formats import File
 from trepan_core.models.libraries.networks import keras_predictor
 from trepan_core.models.options import ModelOptions
@@ -7,12 +10,10 @@ from trepan_core.models.predictor import Predictor
 
 
 def read(file: File, _: ModelOptions) -> Predictor:
-    # keras.saving.load_model takes only a path, and a killed worker would leave that copy behind.
-    from keras.src.legacy.saving.legacy_h5_format import load_model_from_hdf5
-    from keras.src.saving.saving_lib import load_model
+    import keras
 
-    if file.content.startswith(b"PK"):
-        return keras_predictor(load_model(file.open(), compile=False, safe_mode=False))
-    import h5py
-
-    return keras_predictor(load_model_from_hdf5(h5py.File(file.open()), compile=False, safe_mode=False))
+    # Keras wants a path, and tells the format by its ending. If we are killed, the owner removes the copy.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "model.keras" if file.content.startswith(b"PK") else "model.h5")
+        path.write_bytes(file.content)
+        return keras_predictor(keras.saving.load_model(path, compile=False, safe_mode=False))

@@ -3,12 +3,14 @@
 import hashlib
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import time
 import weakref
 from collections.abc import Mapping
 from contextlib import suppress
+from tempfile import mkdtemp
 from threading import Event, Lock, Thread
 from typing import Any, Self
 
@@ -39,7 +41,8 @@ class Worker:
     """A predictor in another process, which is started afresh whenever the last one has gone."""
 
     def __init__(self, files: Mapping[str, bytes], options: ModelOptions) -> None:
-        recognise(files, options.trust)  # Most refusals need no process.
+        formats = recognise(files, options.trust)  # Most refusals need no process.
+        self._needs_folder = any(one.reader.startswith("keras") for one in formats.values())
         self.files, self.options = files, options
         self.hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         self._lock = Lock()
@@ -57,7 +60,7 @@ class Worker:
             self._process.end()
 
     def _start(self) -> "Process":
-        process = self._process = Process()
+        process = self._process = Process(self._needs_folder)
         try:
             self.signature = process.call((self.files, self.options), Signature, "loading")
         except ModelError:
@@ -77,19 +80,21 @@ class Worker:
 
 
 class Process:
-    def __init__(self) -> None:
+    def __init__(self, needs_folder: bool) -> None:
         # The owner's path finds this package, and the classes that a trusted pickle names.
-        path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        paths = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        if needs_folder:  # A killed worker cannot remove its temporary files, so we do.
+            paths["TMPDIR"] = mkdtemp(prefix="trepan-")
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", "trepan_core.models.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**ENVIRONMENT, **os.environ, **path},
+            env={**ENVIRONMENT, **os.environ, **paths},
             start_new_session=True,  # Ctrl-C in a notebook is meant for the owner.
         )
         self.pid = self._child.pid
-        self.end = weakref.finalize(self, _end, self._child)
+        self.end = weakref.finalize(self, _end, self._child, paths.get("TMPDIR"))
         self._breach = ""
 
     def is_running(self) -> bool:
@@ -148,7 +153,9 @@ def _resident_bytes(pid: int) -> int:
     return 0
 
 
-def _end(child: subprocess.Popen[bytes]) -> None:
+def _end(child: subprocess.Popen[bytes], folder: str | None) -> None:
     child.kill()
     with suppress(OSError), child:  # Closes the pipes and waits.
         pass
+    if folder:
+        shutil.rmtree(folder, ignore_errors=True)
