@@ -55,7 +55,8 @@ def test_a_missing_file_or_a_taken_port_gets_one_line(capsys, tmp_path):
 
 def test_the_first_page_needs_no_heavy_library():
     sections = ", ".join(
-        f"dashboard.sections.{name}" for name in ("check_card", "model_card", "saved_tree", "table_card")
+        f"dashboard.sections.start.{name}"
+        for name in ("check_card", "model_card", "saved_tree", "table_card")
     )
     code = f"import sys, dashboard.server.launch, {sections}; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
