@@ -1,11 +1,9 @@
 """Drop zones that hand over their files and empty themselves: only the visit says what is loaded."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from dashboard.state.inputs import File
 
@@ -22,11 +20,8 @@ def receive(name: str, take: Callable[..., object]) -> None:
         one for one in (given if isinstance(given, list) else [given]) if isinstance(one, UploadedFile)
     ]
     if uploads:
-        context: Any = get_script_run_ctx()
         take(*(File(upload.name, upload.getvalue()) for upload in uploads))
         st.session_state[f"{name}_uploads"] += 1
-        for upload in uploads:  # Streamlit would keep its copies until the tab closes.
-            context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)
 
 
 def _key(name: str) -> str:
