@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.demos import ASSETS
 from dashboard.sections.common.widgets import follow_link
 from dashboard.server.warm_up import import_engine, warm_up
-from dashboard.state.callbacks import forget_widgets_not_drawn
+from dashboard.state.callbacks import replacing_callbacks
 from dashboard.state.visitors import current_visit, keep_token_in_address
 
 LOGO = str(ASSETS / "logo" / "mark.svg")
@@ -29,13 +29,13 @@ keep_token_in_address()
 follow_link()
 warm_up()
 
-if is_presenting:
-    from dashboard.sections.grow.presentation import presentation
+with replacing_callbacks():
+    if is_presenting:
+        from dashboard.sections.grow.presentation import presentation
 
-    presentation(current_visit())
-else:
-    st.logo(LOGO, size="large")
-    if page.title != START.title:
-        import_engine()
-    page.run()
-forget_widgets_not_drawn()
+        presentation(current_visit())
+    else:
+        st.logo(LOGO, size="large")
+        if page.title != START.title:
+            import_engine()
+        page.run()

@@ -15,6 +15,7 @@ from dashboard.sections.classes.findings import class_findings
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.waiting import need_explanation, need_workspace
+from dashboard.state.callbacks import callback
 from dashboard.state.visitors import current_visit
 from trepan_core.errors import TrepanError
 from trepan_core.phrases import value_words
@@ -42,7 +43,6 @@ except TrepanError as error:
 st.markdown(start.caption)
 
 
-@st.fragment
 def sliders_and_charts() -> None:
     sliders, charts = st.columns([5, 2], gap="medium")
     with sliders:
@@ -56,7 +56,7 @@ def sliders_and_charts() -> None:
         show_chart(flow_icicle(classes, now), "How the probability divides at each branch", "class_flow")
 
 
-sliders_and_charts()
+st.fragment(callback(sliders_and_charts))()
 
 if workspace and workspace.study and tree:
     class_findings(workspace, workspace.study, tree, classes)

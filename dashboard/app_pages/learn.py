@@ -8,6 +8,7 @@ from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.progress import outcome
 from dashboard.sections.common.widgets import kept
 from dashboard.sections.grow.settings_panel import LABELS
+from dashboard.state.callbacks import callback
 from dashboard.state.jobs import Job
 from dashboard.state.visitors import current_visit
 from trepan_core.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
@@ -58,7 +59,6 @@ recipe = model, max_nodes, examples, conditions
 result = outcome(lesson_job(*recipe), "Growing")
 
 
-@st.fragment
 def map_and_tree(result: Lesson) -> None:
     map_box, tree_box = st.columns([5, 6], gap="medium")
     with tree_box:
@@ -77,7 +77,7 @@ def map_and_tree(result: Lesson) -> None:
 
 
 if result:
-    map_and_tree(result)
+    st.fragment(callback(map_and_tree, result))()
 
 st.subheader("How TREPAN works", anchor=False)
 for box, (title, text) in zip(st.columns(len(STAGES)), STAGES.items(), strict=True):

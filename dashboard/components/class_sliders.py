@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
+from dashboard.state.callbacks import callback
 from trepan_core.classtree import BinClassTree
 from trepan_core.classtree.branch_names import side_words
 from trepan_core.classtree.shape import Side
@@ -60,7 +61,7 @@ def class_sliders(classes: BinClassTree, start: Start, memory: dict[str, Any], k
         "view": last["view"] if last["shape"] == shape else None,
     }
     component = st.components.v2.component("class_sliders", js=_SCRIPT, css=_STYLE)
-    component(key=key, data=scene, on_move_change=remember)
+    component(key=key, data=scene, on_move_change=callback(remember))
     return last["probabilities"]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.state.callbacks import callback
 from trepan_core.export.view import GrowthFrames, scene_of, script, style_sheet
 from trepan_core.growth.steps import Step
 from trepan_core.tree import Tree
@@ -101,4 +102,6 @@ def _within(tree: Tree, path: str | None) -> str | None:
 def _mount(key: str, scene: dict[str, Any], on_click: Callable[[], None] = lambda: None) -> Any:
     # The registry belongs to the running server, which may be younger than this module.
     component = st.components.v2.component("tree_view", js=_SCRIPT, css=style_sheet())
-    return component(key=key, data=scene, on_click_change=on_click, on_step_change=lambda: None)
+    return component(
+        key=key, data=scene, on_click_change=callback(on_click), on_step_change=callback(lambda: None)
+    )

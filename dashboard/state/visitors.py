@@ -12,7 +12,6 @@ from typing import NamedTuple
 import streamlit as st
 
 from dashboard.server.middleware import BROWSER_COOKIE
-from dashboard.state.callbacks import session_ender
 from dashboard.state.inputs import Inputs
 from dashboard.state.visit import Visit, any_left_behind
 from trepan_core.errors import TrepanError
@@ -114,26 +113,23 @@ VISITS = Visits()
 
 
 def current_visit() -> Visit:
-    return VISITS[_tab().key]
+    return VISITS[current_tab().key]
 
 
 def keep_token_in_address() -> None:
-    _, token = _tab().key
+    _, token = current_tab().key
     if st.query_params.get("visit") != token:
         st.query_params["visit"] = token
 
 
-class _Tab(NamedTuple):
+class Tab(NamedTuple):
     key: Key
-    end_session: Callable[[], None]
-
-    def close(self) -> None:
-        VISITS.leave(self.key)
-        self.end_session()
+    callbacks: list[Callable[[], object]]
+    """Oldest first. Two tabs of one visit can show different pages, so each has its own."""
 
 
 # Streamlit releases a session's resources when its tab disconnects: that is how we learn of leaving.
-@st.cache_resource(scope="session", show_spinner=False, on_release=_Tab.close)
-def _tab() -> _Tab:
+@st.cache_resource(scope="session", show_spinner=False, on_release=lambda tab: VISITS.leave(tab.key))
+def current_tab() -> Tab:
     key = VISITS.arrive(st.context.cookies.get(BROWSER_COOKIE, ""), st.query_params.get("visit", ""))
-    return _Tab(key, session_ender())
+    return Tab(key, [])

@@ -84,14 +84,60 @@ def test_the_launcher_opens_its_files_and_ignores_a_careless_folder(page, tmp_pa
 def test_a_worker_ends_when_its_model_is_replaced_or_its_visitor_has_gone(page, tmp_path):
     with serving(TREPAN_KEEP_SECONDS="0.5", TMPDIR=str(tmp_path)) as server:
         visitor = Visitor(page, server.url).arrive()
-        for demo in "penguins", "vehicle":
-            visitor.open_demo(demo)
-            visitor.go_to("Explore")
-            visitor.go_to("Start")
+        visitor.open_demo("penguins")
+        look_at_everything(visitor)
+        visitor.go_to("Start")
+        visitor.open_demo("vehicle")
         wait_for_workers(server, 1)
+        visitor.go_to("Trust")
+        visitor.open_tab("Download")
+        visitor.download(".json")
         page.goto("about:blank")
         wait_for_workers(server, 0)
         assert list(tmp_path.iterdir()) == []
+
+
+def look_at_everything(visitor):
+    """From the Grow page."""
+    visitor.click("Pin")
+    visitor.sees("Unpin")
+    visitor.click("Present")
+    visitor.click("Leave")
+    visitor.open_tab("Sweep both settings")
+    visitor.click("Run the sweep")
+    visitor.sees("Use these settings")
+    visitor.go_to("Explore")
+    for tab, text in {
+        "What if": "The model agrees",
+        "All rules": "Model agrees",
+        "Rows at this node": "Real rows that meet",
+    }.items():
+        visitor.open_tab(tab)
+        expect(visitor.page.get_by_text(text).first).to_be_attached()
+    visitor.go_to("Class probabilities")
+    visitor.page.locator('[data-branch="0"] input').fill("0.25")
+    visitor.go_to("Trust")
+    for tab, text in {
+        "Rule by rule": "Most rows first",
+        "Where they differ": re.compile("They differ on|agree on every"),
+        "Stability": "Two trees agree on",
+        "Download": "Levels to draw",
+    }.items():
+        visitor.open_tab(tab)
+        visitor.sees(text)
+    visitor.go_to("Learn")
+    visitor.click("Last step")
+
+
+def test_two_tabs_of_one_visit_do_not_take_each_other_s_callbacks(visitor, page):
+    visitor.open_demo("penguins")
+    other = Visitor(page.context.new_page(), page.url)
+    other.page.goto(page.url)
+    other.wait_for_tree()
+    other.go_to("Trust")
+    other.page.close()
+    visitor.click("Pin")
+    visitor.sees("Unpin")
 
 
 def wait_for_workers(server, count):

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard.sections.common.messages import show_problem
 from dashboard.server.warm_up import compiled
+from dashboard.state.callbacks import callback
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import Workspace
 
@@ -29,13 +30,13 @@ def worked_out(
     """The outcome of work on the current tree, which is done once, or again on request if it failed."""
     job = workspace.job(key, work, long=long)
     if (result := outcome(job, doing)) is None and job.is_done and job.result is None:
-        st.button("Try again", f"again_{key}", on_click=workspace.forget, args=(key,))
+        st.button("Try again", f"again_{key}", on_click=callback(workspace.forget, key))
     return result
 
 
 def watch(job: Job[Any], doing: str, has_news: Callable[[], bool] = lambda: False) -> None:
     # With jobs in the queue the server is busy, and a class that asks four times a second makes it worse.
-    st.fragment(_look, run_every=1.0 if job.is_queued else 0.25)(job, doing, has_news)
+    st.fragment(callback(_look, job, doing, has_news), run_every=1.0 if job.is_queued else 0.25)()
 
 
 def _look(job: Job[Any], doing: str, has_news: Callable[[], bool]) -> None:

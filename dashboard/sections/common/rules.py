@@ -9,6 +9,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.figures import class_name, evidence_for
 from dashboard.sections.common.widgets import kept
+from dashboard.state.callbacks import callback
 from trepan_core.explanation import Explanation
 from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
@@ -42,7 +43,7 @@ def rule_cards(explanation: Explanation, choices: dict[str, Any], on_open: Calla
             f"{class_name(tree, tree.classes[leaf.label])}, for {markdown_text(percent(leaf.reach))} of rows"
         )
         card = grid.card(title, caption=verdict + evidence_for(share))
-        card.header_extras.button("Show", f"show_rule_{leaf.path}", on_click=on_open, args=(leaf.path,))
+        card.header_extras.button("Show", f"show_rule_{leaf.path}", on_click=callback(on_open, leaf.path))
         card.markdown(rule_text(tree, leaf))
 
 

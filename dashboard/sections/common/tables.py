@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.sections.common.figures import class_names
+from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Workspace
 from trepan_core.evaluation.cases import Cases
 from trepan_core.explanation import Explanation
@@ -84,5 +85,5 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
 
 def _opener(key: str, on_click: Callable[[int], None]) -> Any:
     return st.column_config.ButtonColumn(
-        "", width=76, key=key, on_click=lambda: on_click(st.session_state[key].row)
+        "", width=76, key=key, on_click=callback(lambda: on_click(st.session_state[key].row))
     )

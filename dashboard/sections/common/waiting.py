@@ -9,6 +9,7 @@ from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.progress import watch
 from dashboard.sections.start.check_card import check_card
 from dashboard.sections.start.demo_cards import demo_cards
+from dashboard.state.callbacks import callback
 from dashboard.state.visitors import current_visit
 from dashboard.state.workspace import Workspace
 
@@ -59,7 +60,7 @@ def show_no_tree(workspace: Workspace) -> None:
         st.markdown(":orange[:material/stop_circle:] Growth was stopped early.")
     if workspace.study:
         st.button(
-            "Grow again", icon=":material/refresh:", on_click=workspace.grow, args=(workspace.run.settings,)
+            "Grow again", icon=":material/refresh:", on_click=callback(workspace.grow, workspace.run.settings)
         )
 
 

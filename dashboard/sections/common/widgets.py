@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.escaping import markdown_text
+from dashboard.state.callbacks import callback
 from trepan_core.errors import TrepanError
 
 
@@ -31,7 +32,7 @@ def showing(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[s
         except TrepanError as error:  # The widget goes back to `value`.
             st.toast(markdown_text(error), icon=":material/error:", duration="long")
 
-    return {"key": key, "on_change": changed}
+    return {"key": key, "on_change": callback(changed)}
 
 
 def kept(

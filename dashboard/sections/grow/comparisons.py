@@ -13,6 +13,7 @@ from dashboard.sections.common.progress import outcome
 from dashboard.sections.common.waiting import show_needs_model
 from dashboard.sections.common.widgets import kept
 from dashboard.sections.grow.settings_panel import settings_in_words
+from dashboard.state.callbacks import callback
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import MOST_PINS, Workspace
 from trepan_core.evaluation import sweep
@@ -48,9 +49,9 @@ def pinned_runs(workspace: Workspace) -> None:
             if run is workspace.run:
                 st.badge("Current", color="violet")
             else:
-                st.button("Return to it", f"return_{run.id}", on_click=workspace.show, args=(run,))
+                st.button("Return to it", f"return_{run.id}", on_click=callback(workspace.show, run))
             if run in workspace.pins:
-                st.button("Unpin", f"unpin_{run.id}", on_click=workspace.unpin, args=(run,))
+                st.button("Unpin", f"unpin_{run.id}", on_click=callback(workspace.unpin, run))
         with card:
             st.caption(settings_in_words(run.settings))
             tree_view(tree, key=f"pinned_{run.id}", height=480, max_height=480)
@@ -71,9 +72,9 @@ def sweep_section(workspace: Workspace) -> None:
     job, controls = workspace.sweep, st.container(horizontal=True, vertical_alignment="center")
     result = outcome(job, "Growing a tree for each pair") if job else None
     if job and not job.is_done:
-        controls.button("Stop the sweep", icon=":material/stop:", on_click=job.cancel)
+        controls.button("Stop the sweep", icon=":material/stop:", on_click=callback(job.cancel))
     else:
-        controls.button("Run the sweep", icon=":material/grid_on:", on_click=start)
+        controls.button("Run the sweep", icon=":material/grid_on:", on_click=callback(start))
     controls.caption("Tries each pair of settings, and finds the smallest tree about as good as the best.")
     if result is None:
         return
@@ -89,4 +90,4 @@ def sweep_section(workspace: Workspace) -> None:
             "held-out rows play no part, so their figures flatter no cell. "
             f"This one agrees with the model on {evidence_for(best.fidelity)}."
         )
-        st.button("Use these settings", type="primary", on_click=workspace.grow, args=(best.settings,))
+        st.button("Use these settings", type="primary", on_click=callback(workspace.grow, best.settings))

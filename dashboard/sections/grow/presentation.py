@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard.components.tree_view import growth_view
 from dashboard.escaping import markdown_text
+from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
 from trepan_core.export.view import held_out_notes
 
@@ -13,8 +14,7 @@ def present_button(visit: Visit) -> None:
         "Present",
         icon=":material/slideshow:",
         help="Hide the controls. The arrow keys step through growth, and Esc comes back.",
-        on_click=setattr,
-        args=(visit, "wants_to_present", True),
+        on_click=callback(setattr, visit, "wants_to_present", True),
         disabled=visit.workspace is None or visit.workspace.explanation is None,
         width="stretch",
     )
@@ -29,8 +29,7 @@ def presentation(visit: Visit) -> None:
             "Leave",
             type="tertiary",
             shortcut="Esc",
-            on_click=setattr,
-            args=(visit, "wants_to_present", False),
+            on_click=callback(setattr, visit, "wants_to_present", False),
         )
     growth_view(
         run.steps,

@@ -6,6 +6,7 @@ from dashboard.escaping import markdown_text
 from dashboard.sections.common.figures import evidence_for, size_of
 from dashboard.sections.common.progress import watch
 from dashboard.sections.common.waiting import show_no_tree
+from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Run, Workspace
 from trepan_core.explanation import Explanation
 
@@ -13,7 +14,7 @@ from trepan_core.explanation import Explanation
 def while_growing(run: Run, n_steps_shown: int) -> None:
     assert run.job
     watch(run.job, "Growing", has_news=lambda: len(run.steps) > n_steps_shown)
-    st.button("Stop", icon=":material/stop:", on_click=run.stop)
+    st.button("Stop", icon=":material/stop:", on_click=callback(run.stop))
 
 
 def once_grown(workspace: Workspace, explanation: Explanation | None) -> None:
@@ -35,4 +36,4 @@ def pin_button(workspace: Workspace) -> None:
 
     label = "Pinned" if run in workspace.pins else "Pin"
     is_off = run.explanation is None or run in workspace.pins
-    st.button(label, icon=":material/keep:", on_click=pin, disabled=is_off, width="stretch")
+    st.button(label, icon=":material/keep:", on_click=callback(pin), disabled=is_off, width="stretch")

@@ -9,6 +9,7 @@ from dashboard.sections.common.messages import show_problem, show_warning
 from dashboard.sections.common.progress import watch
 from dashboard.sections.common.widgets import go_to
 from dashboard.server.hosting import is_private
+from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
 
 if TYPE_CHECKING:
@@ -42,12 +43,11 @@ def check_card(visit: Visit, intake: "Intake | None") -> None:
             "Watch the tree grow",
             icon=":material/account_tree:",
             type="primary",
-            on_click=go_to,
-            args=("grow",),
+            on_click=callback(go_to, "grow"),
         )
     elif visit.workspace and visit.inputs.title:
         st.caption(f"Until the check passes, the other pages show {markdown_text(visit.workspace.title)}.")
-        st.button("Go back to that", icon=":material/undo:", on_click=visit.go_back)
+        st.button("Go back to that", icon=":material/undo:", on_click=callback(visit.go_back))
 
 
 def _show(finding: "Finding", visit: Visit, intake: "Intake") -> None:
@@ -69,7 +69,6 @@ def _show(finding: "Finding", visit: Visit, intake: "Intake") -> None:
             markdown_text(fix.label),
             key,
             icon=":material/build:",
-            on_click=visit.load,
-            args=(fixed,),
+            on_click=callback(visit.load, fixed),
             wrap=True,
         )

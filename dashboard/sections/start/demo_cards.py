@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard.demos import DEMOS, Demo
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.widgets import go_to
+from dashboard.state.callbacks import callback
 from dashboard.state.inputs import File
 from dashboard.state.visitors import current_visit
 
@@ -18,7 +19,7 @@ def demo_cards(then: str | None = None) -> None:
             st.caption(demo.description)
             with st.container(horizontal=True, height="stretch", vertical_alignment="bottom", gap="xsmall"):
                 st.button(
-                    "Grow its tree", f"demo_{demo.name}", on_click=_open, args=(demo, then), type="primary"
+                    "Grow its tree", f"demo_{demo.name}", on_click=callback(_open, demo, then), type="primary"
                 )
                 with st.popover("Files", type="tertiary"):
                     for file in demo.files:
@@ -28,7 +29,13 @@ def demo_cards(then: str | None = None) -> None:
 def download_file(file: File, key: str) -> None:
     label, icon = markdown_text(file.name), ":material/download:"
     st.download_button(
-        label, lambda: file.content, file.name, key=key, on_click="ignore", type="tertiary", icon=icon
+        label,
+        callback(lambda: file.content),
+        file.name,
+        key=key,
+        on_click="ignore",
+        type="tertiary",
+        icon=icon,
     )
 
 

@@ -11,6 +11,7 @@ from dashboard.sections.common.progress import watch
 from dashboard.sections.common.widgets import showing
 from dashboard.sections.start.demo_cards import download_file
 from dashboard.sections.start.uploads import drop_zone
+from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
 from trepan_core.models.options import OPTIONS
 
@@ -36,7 +37,7 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
 
     if (training := visit.training) and not training.is_done:
         watch(training, "Training")
-        st.button("Stop", icon=":material/stop:", on_click=training.cancel)
+        st.button("Stop", icon=":material/stop:", on_click=callback(training.cancel))
         return
     if training and training.problem:
         show_problem(training.problem)
@@ -49,8 +50,7 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
             "Train a network instead" if inputs.model else "No model? Train a small network",
             "train",
             help=None if can_train else "First give a table, and choose its label.",
-            on_click=visit.train,
-            args=(intake,),
+            on_click=callback(visit.train, intake),
             disabled=not can_train,
         )
 

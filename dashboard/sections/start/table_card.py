@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.widgets import showing
 from dashboard.sections.start.uploads import drop_zone
+from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
 from trepan_core.tables.reading.options import READING_OPTIONS
 
@@ -80,8 +81,7 @@ def _test_table(visit: Visit) -> None:
         st.button(
             f"Remove {markdown_text(test.name)}",
             icon=":material/close:",
-            on_click=visit.load,
-            args=(without,),
+            on_click=callback(visit.load, without),
         )
 
 
@@ -104,7 +104,7 @@ def columns_and_rows(visit: Visit, intake: "Intake") -> None:
             column_config={"Role": st.column_config.SelectboxColumn(options=ROLES, required=True, width=100)},
             disabled=["Column"],
             key=key,
-            on_change=change_roles,
+            on_change=callback(change_roles),
         )
     with rows.card("The first rows", caption="As they were read."):
         st.dataframe(preview, hide_index=True)

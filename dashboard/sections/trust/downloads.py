@@ -1,11 +1,11 @@
 """The tree in every format of the engine's table."""
 
-from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
 
 from dashboard.sections.common.widgets import kept
+from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Workspace
 from trepan_core.evaluation.cases import MOST_EXAMPLES, example_rows
 from trepan_core.explanation import Explanation
@@ -25,7 +25,7 @@ def downloads(workspace: Workspace, explanation: Explanation) -> None:
         ):
             st.download_button(
                 entry.extension,
-                partial(entry.render, explanation, options),
+                callback(entry.render, explanation, options),
                 stem + entry.extension,
                 entry.mime,
                 key=f"download_{entry.name}",
