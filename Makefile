@@ -14,6 +14,7 @@ check: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 wheel-check: .venv/.dev
 	$(BIN)/python .ci/check_wheel.py

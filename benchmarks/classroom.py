@@ -22,9 +22,8 @@ from benchmarks.browsing import chromium, newcomer
 from dashboard.sections.grow.settings_panel import MAX_NODES
 from tests.browser.serving import DEMOS, Server, Visitor, serving
 from trepan_core import Explanation, load_model, read_table
-from trepan_core.explanation import Study
-from trepan_core.models import check_model
 from trepan_core.settings import PRESETS
+from trepan_core.study import Study
 
 KEEP_SECONDS = 4
 
@@ -44,7 +43,7 @@ class Usage(NamedTuple):
 
 def right_answer(table: Path, model: Path) -> Explanation:
     with load_model(model) as loaded:
-        return Study.of(check_model(read_table(table), loaded)).explain(PRESETS["Readable"])
+        return Study(read_table(table), loaded).explain(**vars(PRESETS["Readable"]))
 
 
 def expect_tree(visitor: Visitor, right: Explanation) -> None:

@@ -18,12 +18,10 @@ from trepan_core import Explanation, load_model, read_table
 from trepan_core.classtree.answers import confusions_of_model
 from trepan_core.classtree.distinctions import distinctions
 from trepan_core.classtree.question import explain_branch
-from trepan_core.evaluation import stability, sweep
 from trepan_core.evaluation.cases import Cases, model_answer
-from trepan_core.explanation import Study
-from trepan_core.models import check_model
 from trepan_core.models.training import train_network
 from trepan_core.settings import Settings
+from trepan_core.study import Study
 from trepan_core.tables.notes import table_notes
 from trepan_core.tables.roles import guess_roles
 
@@ -53,18 +51,18 @@ def measure(shape: str) -> dict[str, float]:
     lap("roles and notes", lambda: (guess_roles(rows), table_notes(rows)))
     network = lap("train a network", lambda: train_network(rows, "label"))
     with lap("load it", lambda: load_model(BytesIO(network.content))) as model:
-        study = lap("check it", lambda: Study.of(check_model(rows, model)))
+        study = lap("check it", lambda: Study(rows, model))
         steps = lap("grow", lambda: list(study.grow(settings)))
         lap("grow, paper method", lambda: list(study.grow(replace(settings, method="paper"))))
-        result = lap("judge, with CART", lambda: study.explanation(steps, settings))
-        trial, tree = study.trial, result.tree
+        result = lap("judge, with CART", lambda: study.judge(steps, settings))
+        tree = result.tree
         lap("predict every row", lambda: tree.predict(rows))
-        cases = lap("rows at the nodes", lambda: Cases.of(trial, tree))
-        lap("what if", lambda: (model_answer(trial, row := cases.row(0)), tree.reasons(row)))
-        lap("stability", lambda: stability(trial, settings))
-        lap("sweep", lambda: sweep(trial, settings))
-        classes = lap("class tree", lambda: confusions_of_model(trial, list(tree.classes)))
-        lap("missed distinctions", lambda: distinctions(classes, trial, tree))
+        cases = lap("rows at the nodes", lambda: Cases.of(study, tree))
+        lap("what if", lambda: (model_answer(study, tree, row := cases.row(0)), tree.reasons(row)))
+        lap("stability", lambda: study.stability(max_nodes=max_nodes))
+        lap("sweep", lambda: study.sweep())
+        classes = lap("class tree", lambda: confusions_of_model(study, list(tree.classes)))
+        lap("missed distinctions", lambda: distinctions(classes, study, tree))
         lap("explain a branch", lambda: explain_branch(study, classes, 0))
     lap("report", result.to_html)
     lap("save and reopen", lambda: Explanation.from_json(result.to_json()))

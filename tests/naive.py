@@ -13,7 +13,8 @@ from trepan_core.settings import Settings
 
 
 def evidence_of(rows, model, **settings):
-    return Evidence(rows, Oracle(model), Settings(**settings), np.random.default_rng(0))
+    oracle = Oracle(model)
+    return Evidence(oracle.real_rows(rows, np.arange(len(rows))), oracle, Settings(**settings))
 
 
 def mixed_rows(n_rows, seed=0):

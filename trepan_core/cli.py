@@ -3,21 +3,24 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from trepan_core.errors import TrepanError
-from trepan_core.export import FORMATS, Format, Options, format_of
+from trepan_core.errors import FixableError, TrepanError
+from trepan_core.export import FORMATS, Options
+from trepan_core.export.formats import Format, format_of
 from trepan_core.files import write_file
-from trepan_core.lazy import collect_seldom
-from trepan_core.models.options import OPTIONS, FixableError, british, flag
-from trepan_core.phrases import joined
-from trepan_core.settings import DEFAULTS, SPECS, Settings, Spec
+from trepan_core.models.options import MODEL_OPTIONS
+from trepan_core.options import Option, as_flags, british, flag
+from trepan_core.phrases import joined, one_line
+from trepan_core.settings import SETTINGS, Settings
+from trepan_core.startup import collect_seldom
 from trepan_core.tables.reading.options import READING_OPTIONS
 
 if TYPE_CHECKING:
-    from trepan_core.explanation import Explanation, Study
+    from trepan_core.result import Explanation
+    from trepan_core.study import Study
 
 _EXAMPLES = """examples:
   trepan-extract heart.csv heart.onnx --label diagnosis --max-nodes 15
@@ -34,7 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _extract(arguments)
     except FixableError as error:
-        _say(f"error: {error.problem} Add {joined([fix.flags for fix in error.fixes], 'or')}.")
+        _say(
+            f"error: {error.problem} Add {joined([as_flags(fix.options) for fix in error.fixes], 'or')}."
+            if error.fixes
+            else f"error: {error}"
+        )
         return _BAD_INPUT
     except TrepanError as error:
         _say(f"error: {error}")
@@ -49,13 +56,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _extract(arguments: argparse.Namespace) -> None:
-    settings = Settings(**{name: getattr(arguments, name) for name in SPECS})
+    settings = Settings(**_given(arguments, SETTINGS))
     output_format = _output_format(arguments)
     from trepan_core.evaluation.cases import example_rows  # last, so that a slip is reported at once
 
     study = _study(arguments)
-    result = _explain(study, settings)
-    rows = example_rows(study.trial, result.tree) if arguments.with_rows else None
+    result = _explain(study, study.settings(**vars(settings)))
+    rows = example_rows(study, result.tree) if arguments.with_rows else None
     content = output_format.render(result, Options(arguments.max_depth, arguments.highlight, rows))
     if arguments.output:
         write_file(arguments.output, content)
@@ -83,18 +90,18 @@ def _output_format(arguments: argparse.Namespace) -> Format:
 
 
 def _study(arguments: argparse.Namespace) -> "Study":
-    from trepan_core.explanation import Study
-    from trepan_core.models import check_model, load_model
+    from trepan_core.models import load_model
+    from trepan_core.study import Study
     from trepan_core.tables import read_table
     from trepan_core.tables.notes import table_notes
     from trepan_core.tables.roles import Role
 
-    reading = {option.name: getattr(arguments, option.name) for option in READING_OPTIONS}
+    reading = _given(arguments, READING_OPTIONS)
     rows = read_table(arguments.data, **reading)
     test = read_table(arguments.test, **reading) if arguments.test else None
-    model = load_model(*arguments.model, **{name: getattr(arguments, name) for name in OPTIONS})
+    model = load_model(*arguments.model, **_given(arguments, MODEL_OPTIONS))
     roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
-    study = Study.of(check_model(rows, model, arguments.label, roles), test)
+    study = Study(rows, model, arguments.label, test, roles)
     for note in table_notes(rows):
         _say(f"note: {note}")
     for finding in study.check.findings:
@@ -113,12 +120,10 @@ def _explain(study: "Study", settings: Settings) -> "Explanation":
             steps.append(step)
             _show_progress(f"Growing: {step.tree.n_nodes} of at most {settings.max_nodes} nodes")
     _show_progress("")
-    return study.explanation(steps, settings)
+    return study.judge(steps, settings)
 
 
 def _say(message: str) -> None:
-    from trepan_core.phrases import one_line
-
     _show_progress("")
     # A name in a file must not reach the terminal as a control code.
     print(one_line(message), file=sys.stderr)
@@ -143,16 +148,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("model", metavar="MODEL", type=Path, nargs="+", help="The model's file or files.")
 
-    add = parser.add_argument_group("the tree").add_argument
-    for name, spec in SPECS.items():
-        default = getattr(DEFAULTS, name)
-        text = spec.help if default in (None, ()) else f"{spec.help} Default: {default}."
-        add(
-            "--seed" if name == "random_state" else flag(name),
-            dest=name,
-            help=text,
-            **{"default": default, **_values_of(spec)},
-        )
+    _add_options(parser.add_argument_group("the tree").add_argument, SETTINGS)
 
     add = parser.add_argument_group("the output").add_argument
     add(
@@ -175,21 +171,30 @@ def _parser() -> argparse.ArgumentParser:
     add("--test", metavar="FILE", type=Path, help="Judge the tree on this table, and set no rows aside.")
     add("--ignore", help="Columns that neither the model nor the tree gets.", **_COLUMNS)
     add("--numeric", help="Columns to use as numbers, whatever they look like.", **_COLUMNS)
-    for reading in READING_OPTIONS:
-        add(reading.flag, help=reading.help, choices=reading.choices or None)
-
-    add = parser.add_argument_group("the model").add_argument
-    for name, option in OPTIONS.items():
-        shape = {"choices": option.choices, "type": british} if option.choices else {"action": "store_true"}
-        add(
-            flag(name),
-            help=option.help,
-            **({"nargs": "+", "metavar": "NAME"} if name == "class_names" else shape),
-        )
+    _add_options(add, READING_OPTIONS)
+    _add_options(parser.add_argument_group("the model").add_argument, MODEL_OPTIONS)
     return parser
 
 
-def _values_of(spec: Spec) -> dict[str, Any]:
-    if spec.bounds:
-        return {"type": int, "metavar": "N"}
-    return {"choices": spec.choices} if spec.choices else _COLUMNS
+def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> None:
+    for name, option in options.items():
+        shapes: dict[str, dict[str, Any]] = {
+            "switch": {"action": "store_true"},
+            "choice": {"choices": option.choices, "type": british},
+            "count": {"type": int, "metavar": "N"},
+            "names": {"nargs": "+", "action": "extend", "metavar": "NAME"},
+        }
+        default = (
+            "" if option.default in (None, ()) or option.kind == "switch" else f" Default: {option.default}."
+        )
+        add(
+            flag(name),
+            dest=name,
+            help=option.help + default,
+            default=argparse.SUPPRESS,
+            **shapes.get(option.kind, {}),
+        )
+
+
+def _given(arguments: argparse.Namespace, options: Mapping[str, Option]) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name in options}

@@ -10,12 +10,14 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from trepan_core.growth.loop import grow
+from trepan_core.growth.loop import grow, refuse_excess
 from trepan_core.growth.steps import Step
 from trepan_core.models.oracle import Oracle
-from trepan_core.settings import DEFAULTS, SPECS, Settings
+from trepan_core.sampling.evidence import enough_rows
+from trepan_core.settings import DEFAULTS, SETTINGS, Settings
 from trepan_core.tables.coding import checked_rows
 from trepan_core.tables.schema import class_array
+from trepan_core.tables.subsets import sample_positions
 
 
 class TrepanClassifier(ClassifierMixin, BaseEstimator):
@@ -56,10 +58,12 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
 
     def grow(self, X: Any, cancel: Event | None = None) -> Iterator[Step]:
         """`fit`, one step at a time. Stop early and the estimator keeps the tree so far."""
-        settings = Settings(**{name: getattr(self, name) for name in SPECS})
+        settings = Settings(**{name: getattr(self, name) for name in SETTINGS})
         rows = checked_rows(X)
+        refuse_excess(settings, rows.shape[1])
         oracle = Oracle(self.model)
-        for step in grow(rows, oracle, settings, cancel):
+        real = oracle.real_rows(rows, sample_positions(len(rows), enough_rows(rows.shape[1])))
+        for step in grow(real, oracle, settings, cancel):
             # It keeps any scaling that was estimated from these rows.
             self._model = oracle.model
             self.tree_ = step.tree
@@ -87,9 +91,7 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
     def fidelity(self, X: Any) -> float:
         """The share of rows on which tree and model agree. It is fair only on rows held out from `fit`."""
         check_is_fitted(self)
-        oracle = Oracle(self._model)
-        answers = oracle.ask(self._as_fitted(X))
-        return float(np.mean(class_array(oracle.classes)[answers.labels] == self.predict(X)))
+        return self.tree_.fidelity(X, self._model.answer(self._as_fitted(X))[1]).value
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Fidelity; or, given y, the tree's accuracy on it."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from trepan_core.explanation import Explanation, Study
-from trepan_core.models import check_model
+from trepan_core.result import Explanation
 from trepan_core.settings import Settings
+from trepan_core.study import Study
 from trepan_core.tree import Tree
 
 COLUMNS = ("sun", "water")
@@ -36,8 +36,9 @@ class Lesson:
     def asked(self, step: int) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
         """The real rows, the synthetic rows from before a step, and those drawn for it."""
         this = self.explanation.steps[step]
-        fresh = this.n_queries - this.n_drawn
-        return self.queries[:N_REAL], self.queries[N_REAL:fresh], self.queries[fresh : this.n_queries]
+        end = N_REAL + this.n_queries - self.explanation.steps[0].n_queries
+        fresh = end - this.n_drawn
+        return self.queries[:N_REAL], self.queries[N_REAL:fresh], self.queries[fresh:end]
 
 
 def lesson(model: str, settings: Settings) -> Lesson:
@@ -51,11 +52,9 @@ def lesson(model: str, settings: Settings) -> Lesson:
 
     points = np.random.default_rng(3).uniform(0, EXTENT, (N_REAL + N_HELD_OUT, 2)).round(1)
     rows = pd.DataFrame(points, columns=COLUMNS)
-    study = Study.of(check_model(rows[:N_REAL], recording_model), test=rows[N_REAL:])
-    asked.clear()
-    steps = list(study.grow(settings))
-    queries = pd.concat(asked, ignore_index=True)
-    return Lesson(margin, study.explanation(steps, settings), queries)
+    study = Study(rows[:N_REAL], recording_model, test=rows[N_REAL:])
+    asked[:] = [rows[:N_REAL].assign(answer=study.growth.answers.predictions)]
+    return Lesson(margin, study.explain(**vars(settings)), pd.concat(asked, ignore_index=True))
 
 
 def regions(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,5 +1,7 @@
 """Click a node to read its rule, or follow one row."""
 
+from functools import partial
+
 import streamlit as st
 
 from dashboard.components.tree_view import tree_view
@@ -12,7 +14,6 @@ from dashboard.sections.explore.node_details import node_details, node_distribut
 from dashboard.sections.explore.what_if import followed_row, what_if
 from trepan_core.evaluation.cases import Cases
 from trepan_core.export.view import held_out_notes
-from trepan_core.tree.rules import rule_of
 
 NODE, WHAT_IF = "This node", "What if"
 TREE, RULES, ROWS = "Tree", "All rules", "Rows at this node"
@@ -22,8 +23,8 @@ explanation, study = need_explanation(workspace), workspace.study
 tree = explanation.tree
 cases = None
 if study:
-    trial = study.trial
-    cases = worked_out(workspace, "cases", lambda _: Cases.of(trial, tree), "Sorting the rows")
+    sort_rows = partial(Cases.of, study, tree)
+    cases = worked_out(workspace, "cases", lambda _: sort_rows(), "Sorting the rows")
 node = tree[workspace.selected or ""]
 here = cases.at(node.path) if cases else None
 
@@ -71,5 +72,5 @@ if rows_tab.open:
         if study is None:
             show_needs_model("Showing rows")
         elif here is not None:
-            st.caption(f"Real rows that meet this rule: {markdown_text(rule_of(tree, node))}.")
+            st.caption(f"Real rows that meet this rule: {markdown_text(tree.rule(node))}.")
             rows_table(workspace, here, then=show_what_if)

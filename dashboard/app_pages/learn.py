@@ -7,12 +7,11 @@ from dashboard.components.tree_view import growth_view
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.progress import outcome
 from dashboard.sections.common.widgets import kept
-from dashboard.sections.grow.settings_panel import LABELS
 from dashboard.state.callbacks import callback
 from dashboard.state.jobs import Job
 from dashboard.state.visitors import current_visit
 from trepan_core.lesson import MODELS, N_HELD_OUT, N_REAL, Lesson, lesson
-from trepan_core.settings import Settings
+from trepan_core.settings import SETTINGS, Settings
 
 STAGES = {
     "1. Pick a leaf": "The one that holds the most of the tree's mistakes comes next. So the first few nodes "
@@ -40,18 +39,18 @@ with model_box.container(gap="xxsmall"):
     )
     st.caption("It says whether a plant thrives. TREPAN cannot see its boundary; it can only ask.")
 with nodes_box.container(gap=None):
-    max_nodes = st.slider(LABELS["max_nodes"], 1, 41, step=2, **kept(choices, "lesson_nodes", 15))
+    max_nodes = st.slider(SETTINGS["max_nodes"].label, 1, 41, step=2, **kept(choices, "lesson_nodes", 15))
     st.caption("More nodes hug the curve more closely, and take longer to read.")
 with examples_box.container(gap=None):
     examples = st.select_slider(
-        LABELS["min_examples_per_node"],
+        SETTINGS["min_examples_per_node"].label,
         (0, 30, 100, 200, 500, 1_000),
         **kept(choices, "lesson_examples", 500),
     )
     st.caption("At 0, deep splits rest on a handful of real rows. Queries fill the gaps.")
 with conditions_box.container(gap=None):
     conditions = st.slider(
-        f"{LABELS['max_conditions']} · m of n", 1, 5, **kept(choices, "lesson_conditions", 3)
+        f"{SETTINGS['max_conditions'].label} · m of n", 1, 5, **kept(choices, "lesson_conditions", 3)
     )
     st.caption("One cuts straight across. “At least 2 of these 3” cuts a staircase: try Slope.")
 
@@ -70,7 +69,7 @@ def map_and_tree(result: Lesson) -> None:
         fidelity = result.explanation.held_out.by_step[shown.step]
         st.markdown(
             f"**The tree agrees with the model on {fidelity.value:.1%}** of {N_HELD_OUT:,} new rows, "
-            f"after {steps[shown.step].n_queries - N_REAL:,} queries."
+            f"after {steps[shown.step].n_queries - steps[0].n_queries:,} queries."
         )
         figure = lesson_map(result, shown.step, shown.selected)
         show_chart(figure, "The tree's regions and the model's boundary", "map", height="stretch")

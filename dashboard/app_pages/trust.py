@@ -49,7 +49,7 @@ if differences.open:
     with differences:
         if study is None:
             show_needs_model("Showing rows")
-        elif cases := Cases.held_out(study.trial, explanation.tree).differing():
+        elif cases := Cases.held_out(study, explanation.tree).differing():
             st.caption(
                 f"They differ on {len(cases):,} of {explanation.held_out.fidelity.count:,} held-out rows."
             )

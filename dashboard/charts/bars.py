@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.evaluation.distribution import Distribution
-from trepan_core.export import class_colours
 from trepan_core.phrases import value_words
+from trepan_core.targets import Target
 from trepan_core.tree import Condition, Op
 
 
@@ -30,7 +30,7 @@ def ranking(names: Sequence[str], values: Sequence[float], texts: Sequence[str])
     )
 
 
-def spread(values: Distribution, condition: Condition, classes: Sequence[object]) -> go.Figure:
+def spread(values: Distribution, condition: Condition, target: Target) -> go.Figure:
     """Rows stacked by the model's answer. The part of the axis that meets the condition is shaded."""
     if values.edges is None:
         edges = np.arange(len(values.categories) + 1) - 0.5
@@ -60,7 +60,7 @@ def spread(values: Distribution, condition: Condition, classes: Sequence[object]
             marker_color=colour,
             hoverinfo="y+name",
         )
-        for name, colour, counts in zip(classes, class_colours(len(classes)), values.counts, strict=True)
+        for name, colour, counts in zip(target.legend, target.colours, values.counts, strict=True)
         if counts.any()
     ]
     band = {

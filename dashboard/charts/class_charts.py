@@ -9,8 +9,8 @@ from trepan_core.classtree import BinClassTree
 from trepan_core.classtree.branch_names import branch_words, cut_short, side_words
 from trepan_core.classtree.distinctions import Distinctions
 from trepan_core.classtree.shape import Side
-from trepan_core.export import class_colours
 from trepan_core.phrases import percent
+from trepan_core.targets.classes import class_colours
 
 MOST_CLASSES, MOST_BRANCHES, MOST_LEVELS = 6, 10, 6
 _ROOM = 60

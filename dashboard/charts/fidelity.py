@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
-from trepan_core.evaluation import Share
-from trepan_core.explanation import Explanation
+from trepan_core.result import Explanation
+from trepan_core.targets.scores import Score
 
 
 def against_size(explanation: Explanation, unit: str) -> go.Figure:
@@ -22,7 +22,7 @@ def against_size(explanation: Explanation, unit: str) -> go.Figure:
         (size, share) for size, share in zip(cart_sizes, card.cart_by_size, strict=True) if size <= max(sizes)
     ]
 
-    def curve(name: str, points: Sequence[tuple[int, Share]], **looks: object) -> go.Scatter:
+    def curve(name: str, points: Sequence[tuple[int, Score]], **looks: object) -> go.Scatter:
         return go.Scatter(
             name=name,
             x=[size for size, _ in points],
@@ -47,7 +47,7 @@ def against_size(explanation: Explanation, unit: str) -> go.Figure:
     return framed(go.Figure(traces), 340, xaxis_title=unit.capitalize(), yaxis=yaxis)
 
 
-def shares(names: Sequence[str], values: Sequence[Share], colours: Sequence[str]) -> go.Figure:
+def shares(names: Sequence[str], values: Sequence[Score], colours: Sequence[str]) -> go.Figure:
     """A dot and a 95% interval for each name, with the count beside it."""
     dots = go.Scatter(
         x=[share.value for share in values],
@@ -58,7 +58,7 @@ def shares(names: Sequence[str], values: Sequence[Share], colours: Sequence[str]
         text=[f"{plotly_text(name)}: {share}" for name, share in zip(names, values, strict=True)],
         hoverinfo="text",
     )
-    counts = [f"{share.hits:,} of {share.count:,}" if share.count else "no rows" for share in values]
+    counts = [share.tally if share.count else "no rows" for share in values]
     lowest = min(share.interval[0] for share in values if share.count)
     return framed(
         go.Figure([dots, go.Scatter(yaxis="y2")]),
@@ -70,7 +70,7 @@ def shares(names: Sequence[str], values: Sequence[Share], colours: Sequence[str]
     )
 
 
-def _intervals(values: Sequence[Share]) -> dict[str, object]:
+def _intervals(values: Sequence[Score]) -> dict[str, object]:
     return {
         "array": [share.interval[1] - share.value for share in values],
         "arrayminus": [share.value - share.interval[0] for share in values],

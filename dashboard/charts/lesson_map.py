@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed
-from trepan_core.export import class_colours
 from trepan_core.lesson import CLASSES, COLUMNS, EXTENT, Lesson, regions
+from trepan_core.targets.classes import class_colours
 
 _COLOURS = dict(zip(CLASSES, class_colours(2), strict=True))
 _SYMBOLS = dict(zip(CLASSES, ("circle", "diamond"), strict=True))
@@ -17,7 +17,7 @@ def lesson_map(lesson: Lesson, step: int, selected: str | None) -> go.Figure:
     """The region of the selected node is outlined, or else that of the node which the step acted on."""
     this = lesson.explanation.steps[step]
     across, up, leaves = regions(this.tree)
-    answers = np.array([*map(CLASSES.index, this.tree.classes)])[this.tree.labels[leaves]]
+    answers = np.array([*map(CLASSES.index, this.tree.classes)])[this.tree.answers[leaves]]
     shades = [[0, _COLOURS[CLASSES[0]]], [1, _COLOURS[CLASSES[1]]]]
     traces = [
         go.Heatmap(
@@ -33,7 +33,7 @@ def lesson_map(lesson: Lesson, step: int, selected: str | None) -> go.Figure:
         _dots(real, "Real rows", size=10, line={"color": "white", "width": 1.2}),
     ]
     if (path := this.path if selected is None else selected) or selected is not None:
-        inside = np.array([node.path.startswith(path) for node in this.tree.nodes])[leaves]
+        inside = this.tree.reach_of(path, leaves)
         traces.append(_borders(across, up, inside, name="This node", line={"color": ACCENT, "width": 3.5}))
     axis = {"range": [-0.1, EXTENT + 0.1], "showgrid": False, "zeroline": False}
     xaxis, yaxis = (axis | {"title": name} for name in COLUMNS)

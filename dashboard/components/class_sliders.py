@@ -14,7 +14,7 @@ from dashboard.state.callbacks import callback
 from trepan_core.classtree import BinClassTree
 from trepan_core.classtree.branch_names import side_words
 from trepan_core.classtree.shape import Side
-from trepan_core.export import class_colours
+from trepan_core.targets.classes import class_colours
 
 _HERE = files("dashboard.components")
 # An inline module cannot import files, so they are joined.

@@ -14,7 +14,7 @@ from typing import Any
 from dashboard.server.hosting import is_loopback
 from dashboard.state.inputs import File, Inputs
 from trepan_core.errors import TrepanError
-from trepan_core.lazy import collect_seldom
+from trepan_core.startup import collect_seldom
 
 PACKAGE = Path(__file__).parents[1]
 USUAL_PORTS = range(8501, 8601)

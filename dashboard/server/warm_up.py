@@ -6,7 +6,7 @@ from importlib import import_module
 from threading import Event, Lock, Thread
 
 from dashboard.demos import DEMOS
-from trepan_core.settings import SPECS, Settings
+from trepan_core.settings import SETTINGS
 
 compiled = Event()
 _importing = Lock()
@@ -30,8 +30,8 @@ def _compile() -> None:
     try:
         study = Intake.of(DEMOS[0].inputs).study
         assert study is not None
-        for method in SPECS["method"].choices:
-            study.explain(Settings(max_nodes=5, min_examples_per_node=300, method=method))
+        for method in SETTINGS["method"].choices:
+            study.explain(max_nodes=5, min_examples_per_node=300, method=method)
     finally:
         compiled.set()
     del study

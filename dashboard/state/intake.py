@@ -10,8 +10,9 @@ import pandas as pd
 
 from dashboard.state.inputs import Inputs
 from trepan_core.errors import ModelError, TableError
-from trepan_core.explanation import Study
-from trepan_core.models import Finding, Model, ModelCheck, check_model, load_model
+from trepan_core.models import Finding, Model, ModelCheck, load_model
+from trepan_core.models.check import CheckError
+from trepan_core.study import Study
 from trepan_core.tables import read_table
 from trepan_core.tables.notes import table_notes
 from trepan_core.tables.roles import Role, guess_roles
@@ -73,13 +74,13 @@ class Intake:
     def _check(self) -> None:
         if self.rows is None or self.model is None:
             return
-        self.check = check_model(self.rows, self.model, roles=self.given_roles)
-        self.findings = self.check.findings
-        if self.check.passed:
-            test = self.inputs.test
-            self.study = Study.of(
-                self.check, read_table(test.open(), **self.inputs.reading) if test else None
-            )
+        test = self.inputs.test and read_table(self.inputs.test.open(), **self.inputs.reading)
+        try:
+            self.study = Study(self.rows, self.model, test=test, roles=self.given_roles)
+            self.check = self.study.check
+        except CheckError as error:
+            self.check = error.check
+        self.findings = self.check.findings if self.check else ()
 
 
 _shared: WeakValueDictionary[str, Intake] = WeakValueDictionary()

@@ -15,7 +15,7 @@ from trepan_core.settings import PRESETS
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
-    from trepan_core.explanation import Explanation
+    from trepan_core.result import Explanation
 
 _intakes: "WeakSet[Intake]" = WeakSet()
 

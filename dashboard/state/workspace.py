@@ -4,7 +4,7 @@
     workspace.study                          # None for a saved tree
     workspace.explanation                    # None while the tree grows, or if it failed
     workspace.row, workspace.selected        # the row open in what-if; the path of the selected node
-    workspace.job(key, work)                 # long work on this tree; `sections.progress.outcome` shows it
+    workspace.job(key, work)                 # long work on this tree; `progress.outcome` shows it
 
 Everything that depends on the data hangs from one workspace, which is replaced whole. So new data cannot
 show beside an old tree.
@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from dashboard.state.intake import Intake
     from trepan_core.evaluation import Sweep
     from trepan_core.evaluation.cases import Cases
-    from trepan_core.explanation import Explanation, Study
     from trepan_core.growth.steps import Step
+    from trepan_core.result import Explanation
+    from trepan_core.study import Study
 
 T = TypeVar("T")
 MOST_JOBS_KEPT = 20
@@ -43,9 +44,10 @@ class Run:
     @classmethod
     def start(cls, study: "Study", settings: Settings) -> "Run":
         def grow(job: Job[None]) -> None:
-            for step in study.grow(settings, job.cancelled):
+            chosen = study.settings(**vars(settings))
+            for step in study.grow(chosen, job.cancelled):
                 run.steps.append(step)
-            run.explanation = study.explanation(run.steps, settings)
+            run.explanation = study.judge(run.steps, chosen)
 
         run = cls(settings)
         run.job = Job(grow)
@@ -78,7 +80,7 @@ class Workspace:
     pins: list[Run] = field(default_factory=list)
     sweep: "Job[Sweep] | None" = None
     choices: dict[str, Any] = field(default_factory=dict)
-    """The values of widgets whose options depend on the data; see `sections.widgets.kept`."""
+    """The values of widgets whose options depend on the data; see `sections.common.widgets.kept`."""
     jobs: dict[Hashable, Job[Any]] = field(default_factory=dict)
 
     @property

@@ -124,7 +124,7 @@ def test_the_teacher_steps_through_a_lesson_and_moves_the_settings(visitor, page
     visitor.slide("lesson_examples", (0, 30, 100, 200, 500, 1_000), 0)
     visitor.sees("60 real and 0 synthetic rows")
     visitor.click("Last step")
-    visitor.sees("The model gave its answer for 60 rows")
+    visitor.sees("60 of them for growth")
     expect(page.locator(".st-key-map .scatterlayer .point")).to_have_count(60)
 
 

@@ -11,9 +11,7 @@ from trepan_core import BinClassTree, TrepanError
 from trepan_core.classtree.answers import confusions_of_model, confusions_of_tree
 from trepan_core.classtree.distinctions import distinctions, divergence
 from trepan_core.classtree.question import explain_branch
-from trepan_core.explanation import Study
-from trepan_core.models import check_model
-from trepan_core.settings import Settings
+from trepan_core.study import Study
 
 NAMES = ["ant", "cat", "bee", "dog"]
 INSECTS_AND_PETS = BinClassTree([2, 1, 1], [0, 2, 1, 3], NAMES)
@@ -33,7 +31,7 @@ def labels(rows):
 
 def study_of(model):
     rows = pd.DataFrame(np.random.default_rng(0).uniform(-1, 1, (800, 3)), columns=["size", "wings", "bark"])
-    return Study.of(check_model(rows, model, class_names=NAMES))
+    return Study(rows, model, class_names=NAMES)
 
 
 @pytest.fixture(scope="module")
@@ -42,11 +40,11 @@ def study():
 
 
 def test_confused_classes_become_siblings(study):
-    assert confusions_of_model(study.trial, NAMES) == INSECTS_AND_PETS
+    assert confusions_of_model(study, NAMES) == INSECTS_AND_PETS
 
 
 def test_a_saved_tree_shows_the_same_confusions(study):
-    assert confusions_of_tree(study.explain(Settings(max_nodes=7)).tree, NAMES) == INSECTS_AND_PETS
+    assert confusions_of_tree(study.explain(max_nodes=7).tree, NAMES) == INSECTS_AND_PETS
 
 
 @pytest.mark.parametrize("k", [1, 2, 7, 100])
@@ -55,7 +53,7 @@ def test_a_model_that_confuses_nothing_gets_the_balanced_shape(k):
 
 
 def test_a_model_that_gives_only_labels_gets_the_balanced_shape():
-    assert confusions_of_model(study_of(labels).trial, NAMES) == BinClassTree.balanced(4, names=NAMES)
+    assert confusions_of_model(study_of(labels), NAMES) == BinClassTree.balanced(4, names=NAMES)
 
 
 @pytest.mark.filterwarnings("error")
@@ -97,21 +95,21 @@ def test_only_the_branch_that_differs_is_charged(q, terms):
 
 
 def test_a_tree_with_one_test_catches_the_top_distinction_and_misses_the_others(study):
-    tree = study.explain(Settings(max_nodes=3, max_conditions=1)).tree
-    found = distinctions(INSECTS_AND_PETS, study.trial, tree)
+    tree = study.explain(max_nodes=3, max_conditions=1).tree
+    found = distinctions(INSECTS_AND_PETS, study, tree)
     assert (found.missed / found.drawn).tolist() == pytest.approx([0.1, 1, 1], abs=0.1)
     # The mean of sigmoid(3x) for x from 0 to 1.
     assert found.sureness.tolist() == pytest.approx([0.98, 0.785, 0.785], abs=0.03)
     assert found.reach.tolist() == pytest.approx([1, 0.5, 0.5], abs=0.1)
-    guesses = [tree.nodes[leaf].probabilities for leaf in tree.apply(study.trial.held_out_rows)]
-    whole = entropy(probabilities(study.trial.held_out_rows), guesses, axis=1).mean()
+    guesses = [tree.nodes[leaf].probabilities for leaf in tree.apply(study.held_out.rows)]
+    whole = entropy(probabilities(study.held_out.rows), guesses, axis=1).mean()
     assert found.missed.sum() == pytest.approx(whole, rel=0.02)
 
 
 def test_pure_leaves_of_a_labels_only_model_leave_the_divergence_finite():
     study = study_of(labels)
-    tree = study.explain(Settings(max_nodes=63, min_examples_per_node=0)).tree
-    found = distinctions(INSECTS_AND_PETS, study.trial, tree)
+    tree = study.explain(max_nodes=63, min_examples_per_node=0).tree
+    found = distinctions(INSECTS_AND_PETS, study, tree)
     assert 0 < found.missed.sum() < found.drawn.sum() / 2
     assert np.isnan(found.sureness).all()
 
@@ -129,7 +127,7 @@ def test_a_branch_is_explained_by_the_column_that_decides_it(model, number, colu
     assert "neither" not in result.tree.to_text()
     assert result.tree.predict({"size": 0.0, "wings": 0.0, "bark": 0.0} | {column: 0.9}) == [sides[1]]
     assert result.fidelity > 0.93
-    arriving = np.isin(labels(study.trial.held_out_rows), ", ".join(sides).split(", "))
+    arriving = np.isin(labels(study.held_out.rows), ", ".join(sides).split(", "))
     assert result.held_out.fidelity.count == arriving.sum()
 
 

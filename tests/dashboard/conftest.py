@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 import dashboard
 from dashboard.server.warm_up import compiled
 from dashboard.state.visitors import VISITS
-from trepan_core.explanation import Study
+from trepan_core.study import Study
 
 PATIENCE = 120
 

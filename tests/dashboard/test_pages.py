@@ -4,8 +4,8 @@ import pytest
 from dashboard.demos import DEMOS
 from dashboard.state.jobs import UNEXPECTED
 from trepan_core.errors import ModelError
-from trepan_core.explanation import Study
 from trepan_core.settings import PRESETS, Settings
+from trepan_core.study import Study
 
 TABS = {
     "grow": ("comparison", ["Fidelity against size", "Pinned runs", "Sweep both settings"]),

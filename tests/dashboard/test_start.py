@@ -68,7 +68,7 @@ def test_a_bad_file_gets_a_message_and_what_was_loaded_stays(heart, what, file, 
 
 def test_a_reading_option_reads_the_table_again(app):
     give(app, "table", File("pets.csv", b"age,pet\n1,cat\n-999,dog\n3,cat\n"))
-    app.widget("text_input", "reading_missing").set_value("-999")
+    app.widget("text_input", "option_missing").set_value("-999")
     assert app.run().settle().visit.intake.rows["age"].isna().tolist() == [False, True, False]
 
 

@@ -3,14 +3,11 @@ import pandas as pd
 import pytest
 
 from trepan_core import load_model, read_table
-from trepan_core.evaluation import Trial
 from trepan_core.evaluation.cases import MOST_CASES, Cases, model_answer
 from trepan_core.evaluation.distribution import distribution
-from trepan_core.explanation import Study
-from trepan_core.models import check_model
-from trepan_core.settings import Settings
+from trepan_core.study import Study
 
-STUMP = Settings(max_nodes=3, max_conditions=1, min_examples_per_node=0, method="paper")
+STUMP = {"max_nodes": 3, "max_conditions": 1, "min_examples_per_node": 0, "method": "paper"}
 AGES = np.arange(20, 80)
 ROWS = pd.DataFrame(
     {
@@ -27,15 +24,15 @@ def model(rows):
 
 
 @pytest.fixture(scope="module")
-def trial():
+def study():
     is_held_out = ROWS["age"].isin([23, 24, 70, 71])
-    truth = pd.Series(["young", "young", "old", None])
-    return Trial.of(model, ROWS[~is_held_out], ROWS[is_held_out], truth)
+    labelled = ROWS.assign(stage=np.where(AGES > 50, "old", "young"))
+    return Study(labelled[~is_held_out], model, "stage", test=labelled[is_held_out])
 
 
 @pytest.fixture(scope="module")
-def cases(trial):
-    return Cases.of(trial, trial.tree(STUMP))
+def cases(study):
+    return Cases.of(study, study.explain(**STUMP).tree)
 
 
 def test_rows_of_both_kinds_come_in_the_order_of_the_table(cases):
@@ -49,11 +46,11 @@ def test_a_node_holds_the_rows_that_meet_its_rule(cases):
     assert len(cases.at("")) == 60
 
 
-def test_the_differing_rows_keep_their_own_answers_and_label(trial, cases):
-    differing = Cases.held_out(trial, cases.tree).differing()
+def test_the_differing_rows_keep_their_own_answers_and_label(study, cases):
+    differing = Cases.held_out(study, cases.tree).differing()
     classes = np.array(cases.tree.classes)
     assert differing.rows["age"].tolist() == [23]
-    assert [*classes[differing.model_labels], *classes[differing.tree_labels]] == ["old", "young"]
+    assert [*classes[differing.model_answers], *classes[differing.tree_answers]] == ["old", "young"]
     assert differing.truth.tolist() == ["young"]
 
 
@@ -64,19 +61,20 @@ def test_a_row_comes_in_plain_values(cases):
 
 def test_a_large_table_is_sampled():
     rows = pd.DataFrame({"age": np.arange(3 * MOST_CASES) % 100})
-    trial = Trial.of(model, rows[10:], rows[:10])
-    assert len(Cases.of(trial, trial.tree(STUMP))) == MOST_CASES + 10
+    study = Study(rows[10:], model, test=rows[:10])
+    assert len(Cases.of(study, study.explain(**STUMP).tree)) == MOST_CASES + 10
 
 
 @pytest.mark.parametrize(("age", "answer"), [(50.0, "young"), (50.5, "old"), (None, "young")])
-def test_an_edited_value_reaches_the_model_unrounded(trial, age, answer):
-    assert model_answer(trial, {"age": age, "pet": None, "mass": None}) == (answer, None)
+def test_an_edited_value_reaches_the_model_unrounded(study, cases, age, answer):
+    target, given, probability = model_answer(study, cases.tree, {"age": age, "pet": None, "mass": None})
+    assert (target.words(given), probability) == (answer, None)
 
 
 def test_the_model_gives_the_probability_of_its_own_answer():
     rows = pd.DataFrame({"x": np.linspace(0.1, 0.9, 9)})
-    trial = Trial.of(lambda rows: np.column_stack([rows["x"], 1 - rows["x"]]), rows, rows)
-    assert model_answer(trial, {"x": 0.25}) == (1, 0.75)
+    study = Study(rows, lambda rows: np.column_stack([rows["x"], 1 - rows["x"]]))
+    assert model_answer(study, study.explain(**STUMP).tree, {"x": 0.25})[1:] == (1, 0.75)
 
 
 @pytest.mark.parametrize("cut", [20, 50, 50.5, 79])
@@ -101,8 +99,8 @@ def test_categories_are_counted_by_class_and_missing_values_apart(cases):
 def test_rows_go_by_their_identifier_if_the_table_has_one(demos):
     rows = read_table(demos / "heart.csv")
     rows.insert(0, "patient_id", 70_000 + 3 * np.arange(len(rows)))
-    study = Study.of(check_model(rows, load_model(demos / "heart.onnx")))
-    cases = Cases.of(study.trial, study.trial.tree(Settings(max_nodes=1)))
+    study = Study(rows, load_model(demos / "heart.onnx"))
+    cases = Cases.of(study, study.explain(max_nodes=1).tree)
     assert [name.removesuffix(", held out") for name in cases.names[:2]] == [
         "patient_id 70000",
         "patient_id 70003",

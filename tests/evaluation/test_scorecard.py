@@ -6,8 +6,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests import naive
 from trepan_core import TrepanError, explain
-from trepan_core.evaluation import Share
 from trepan_core.tables.subsets import set_aside
+from trepan_core.targets.scores import Share
 
 ROWS = naive.mixed_rows(600)
 GROWING, HELD_OUT = (ROWS.iloc[part] for part in set_aside(600))

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from tests import naive
-from trepan_core import TrepanClassifier, load_model, read_table
-from trepan_core.evaluation import Share, Trial, stability, sweep
+from trepan_core import Study, TrepanClassifier, load_model, read_table
+from trepan_core.evaluation import stability, sweep
 from trepan_core.evaluation.stability import recurring_conditions
 from trepan_core.settings import Settings
+from trepan_core.targets.scores import Share
 
 ROWS, HELD_OUT = naive.mixed_rows(300), naive.mixed_rows(200, seed=1)
 GRID = {"max_nodes": (1, 5, 15), "min_examples_per_node": (0, 50)}
@@ -16,7 +17,7 @@ GRID = {"max_nodes": (1, 5, 15), "min_examples_per_node": (0, 50)}
 
 def test_each_cell_is_the_tree_that_its_settings_give_alone():
     shares = []
-    for cell in sweep(Trial.of(naive.mixed_model, ROWS, HELD_OUT), progress=shares.append, **GRID).cells:
+    for cell in sweep(Study(ROWS, naive.mixed_model, test=HELD_OUT), progress=shares.append, **GRID).cells:
         alone = TrepanClassifier(naive.mixed_model, **vars(cell.settings)).fit(ROWS)
         assert (cell.tree, cell.fidelity.value) == (alone.tree_, alone.fidelity(HELD_OUT))
     assert shares == pytest.approx(np.arange(1, 7) / 6)
@@ -27,20 +28,17 @@ def test_the_suggestion_is_the_smallest_good_tree_whatever_the_held_out_rows_say
         return np.digitize(rows["count"], [10, 30])
 
     for held_out in HELD_OUT, HELD_OUT.assign(count=20):
-        assert sweep(Trial.of(model, ROWS, held_out), **GRID).suggestion.tree.n_nodes == 5
+        assert sweep(Study(ROWS, model, test=held_out), **GRID).suggestion.tree.n_nodes == 5
 
 
 def test_stability_is_the_same_when_it_is_handed_its_first_tree():
-    trial, settings = (
-        Trial.of(naive.mixed_model, ROWS, HELD_OUT),
-        Settings(max_nodes=7, min_examples_per_node=30),
-    )
-    assert stability(trial, settings, 3, first=trial.tree(settings)) == stability(trial, settings, 3)
+    study = Study(ROWS, naive.mixed_model, test=HELD_OUT, max_nodes=7, min_examples_per_node=30)
+    assert study.stability(3, first=study.explain().tree) == stability(study, 3)
 
 
 def test_stability_counts_agreement_between_seeds():
     settings = Settings(max_nodes=7, min_examples_per_node=30)
-    found = stability(Trial.of(naive.mixed_model, ROWS, HELD_OUT), settings, n_trees=3)
+    found = stability(Study(ROWS, naive.mixed_model, test=HELD_OUT), n_trees=3, **vars(settings))
     alone = (
         TrepanClassifier(naive.mixed_model, **vars(replace(settings, random_state=seed))) for seed in range(3)
     )
@@ -62,11 +60,11 @@ def test_a_dask_cluster_grows_the_same_trees(demos):
     from distributed import Client
 
     rows = read_table(demos / "heart.csv").drop(columns="diagnosis")
-    trial = Trial.of(load_model(demos / "heart.onnx"), rows[:200], rows[200:])
+    study = Study(rows[:200], load_model(demos / "heart.onnx"), test=rows[200:])
     cluster = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
     with Client(**cluster) as client, joblib.parallel_config(backend="dask"):
-        remote = sweep(trial, **GRID)
+        remote = sweep(study, **GRID)
         assert all(
             client.run(lambda: "trepan_core.growth.refined.refinement" in __import__("sys").modules).values()
         )
-    assert remote == sweep(trial, **GRID)
+    assert remote == sweep(study, **GRID)

@@ -1,9 +1,10 @@
 """Explanations for the tests, with held-out figures that are made up but consistent."""
 
 from tests.export.trees import steps_to
-from trepan_core.evaluation import Scorecard, Share
-from trepan_core.explanation import Explanation, Provenance
+from trepan_core.evaluation import Scorecard
+from trepan_core.result import Explanation, Provenance
 from trepan_core.settings import Settings
+from trepan_core.targets.scores import Share
 
 DIGEST = "ab" * 32
 

@@ -13,7 +13,7 @@ from trepan_core.files import write_file
 
 BEGINNINGS = {
     "text": b"These 4 rules",
-    "json": b'{"format":"trepan-tree","version":1,',
+    "json": b'{"format":"trepan-tree","version":2,',
     "dot": b"digraph",
     "svg": b"<svg",
     "png": b"\x89PNG",

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from trepan_core.growth.steps import Action, Step
 from trepan_core.tables.schema import Column, Schema
+from trepan_core.targets import Classes
 from trepan_core.tree import Condition, Node, Op, Stop, Test, Tree
 
 AWKWARD = (
@@ -61,7 +62,7 @@ HEART = Tree(
         node("n", 0, 0.4),
     ),
     PATIENTS,
-    ("healthy", "sick"),
+    Classes(("healthy", "sick")),
 )
 PATIENT = {"age": 63, "cholesterol": 200.0, "smoker": 1, "sex": "male", "pain": "dull"}
 
@@ -74,7 +75,7 @@ def named_after(text):
         node("y", 0, 0.5),
         node("n", 1, 0.5),
     )
-    return Tree(nodes, schema, (text, "other"))
+    return Tree(nodes, schema, Classes((text, "other")))
 
 
 def random_tree(n_nodes, seed=0, schema=PATIENTS, classes=("healthy", "sick"), max_conditions=3, deep=False):
@@ -100,7 +101,7 @@ def random_tree(n_nodes, seed=0, schema=PATIENTS, classes=("healthy", "sick"), m
         nodes.append(
             Node(path, label, reaches[path], shares, tuple(counts), 61, test=tests.get(path), stop=stop)
         )
-    return Tree(tuple(nodes), schema, tuple(classes))
+    return Tree(tuple(nodes), schema, Classes(tuple(classes)))
 
 
 def _condition(column, chance):

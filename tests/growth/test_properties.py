@@ -11,7 +11,7 @@ import pytest
 from tests import naive
 from trepan_core import TrepanClassifier
 from trepan_core.growth.refined.refinement import Refinement
-from trepan_core.growth.search.subtrees import Objective
+from trepan_core.growth.search.tree import Leaf
 from trepan_core.growth.steps import Action
 from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
@@ -114,14 +114,14 @@ def test_a_seed_gives_one_tree_whatever_the_threads(method, monkeypatch):
 def test_refinement_never_worsens_its_objective(seed):
     rng = np.random.default_rng(seed)
     evidence = naive.evidence_of(naive.mixed_rows(200, seed), naive.mixed_model)
-    NearbySampler(evidence, rng).top_up((), np.arange(200), 40)
+    NearbySampler(evidence, rng).draw_pool(40)
     settings = Settings(max_nodes=9, max_conditions=1 + seed, max_total_conditions=[None, 6][seed % 2])
-    refinement, objective = Refinement(evidence, settings, 1e-3, rng), Objective.of(evidence, rng)
-    stages = [{}]
+    refinement = Refinement(evidence, settings, 1e-3, rng)
+    stages = [Leaf(evidence.best_answer(evidence.everywhere))]
     for _ in range(2):
         stages.append(refinement.search(stages[-1], Event()))
         stages.append(refinement.settle(stages[-1]))
-    objectives = [refinement.objective(objective.build(tests)) for tests in stages]
+    objectives = [refinement.cost(tree) for tree in stages]
     assert objectives[1] < objectives[0]
     assert (np.diff(objectives) <= 1e-7).all()
 

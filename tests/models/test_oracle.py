@@ -20,10 +20,9 @@ from torch import nn
 from xgboost import XGBClassifier
 
 from tests.models.samples import assert_answers_as, assert_answers_as_network, pipeline_for, small_network
-from trepan_core.errors import ModelError
+from trepan_core.errors import FixableError, ModelError, SettingsError
 from trepan_core.models import as_model
 from trepan_core.models.libraries.scikit import PREDICTS_MOST_PROBABLE
-from trepan_core.models.options import FixableError
 from trepan_core.models.oracle import Oracle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::sklearn.exceptions.ConvergenceWarning")
@@ -33,11 +32,10 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::sklearn.e
 @pytest.mark.parametrize("estimator", [DecisionTreeClassifier, RidgeClassifier])
 def test_classes_are_the_models_own_plain_values(points, classes, estimator):
     model = estimator().fit(points, np.resize(classes, len(points)))
-    oracle = Oracle(model)
-    labels = oracle.ask(points).labels
-    assert oracle.classes == classes
-    assert list(map(type, oracle.classes)) == list(map(type, classes))
-    assert [oracle.classes[label] for label in labels] == model.predict(points).tolist()
+    answers = Oracle(model).ask(points)
+    assert answers.classes == classes
+    assert list(map(type, answers.classes)) == list(map(type, classes))
+    assert answers.predictions.tolist() == model.predict(points).tolist()
 
 
 @pytest.mark.parametrize(
@@ -50,13 +48,13 @@ def test_logits_and_probabilities_and_their_logs_are_told_apart(points, function
 def test_one_column_of_probabilities_is_two_classes(points):
     answers = Oracle(lambda x: expit(x[:, 0])).ask(points)
     np.testing.assert_allclose(answers.probabilities, expit(points[:, :1] * [-1, 1]))
-    np.testing.assert_array_equal(answers.labels, points[:, 0] > 0)
+    np.testing.assert_array_equal(answers.values, points[:, 0] > 0)
 
 
 def test_scores_that_are_not_probabilities_give_labels_only(points):
     answers = Oracle(expit).ask(points)
     assert answers.probabilities is None
-    np.testing.assert_array_equal(answers.labels, points.argmax(axis=1))
+    np.testing.assert_array_equal(answers.values, points.argmax(axis=1))
 
 
 def test_one_unbounded_column_is_a_question_whose_answer_works(points):
@@ -77,15 +75,20 @@ def test_a_later_answer_that_contradicts_the_probe_is_refused(first, later):
 
 def test_a_new_label_is_appended_and_queries_are_counted():
     oracle = Oracle(lambda x: np.array(["m", "z", "a"])[x[:, 0]])
-    assert oracle.ask(np.array([[1], [0]])).labels.tolist() == [1, 0]
-    assert oracle.ask(np.array([[2], [1], [0]])).labels.tolist() == [2, 1, 0]
-    assert (oracle.classes, oracle.n_queries) == (("m", "z", "a"), 5)
+    assert oracle.ask(np.array([[1], [0]])).values.tolist() == [1, 0]
+    later = oracle.ask(np.array([[2], [1], [0]]))
+    assert (later.values.tolist(), later.classes, oracle.n_queries) == ([2, 1, 0], ("m", "z", "a"), 5)
+    assert oracle.ask(np.array([[1]])).classes == ("m", "z")
 
 
 def test_a_class_that_is_never_predicted_keeps_its_column(points):
     oracle = Oracle(lambda x: x[:, :3] - [0, 1000, 0])
     answers = oracle.ask(points)
-    assert (oracle.classes, set(answers.labels), answers.probabilities.shape) == ((0, 1, 2), {0, 2}, (101, 3))
+    assert (answers.classes, set(answers.values), answers.probabilities.shape) == (
+        (0, 1, 2),
+        {0, 2},
+        (101, 3),
+    )
 
 
 def test_a_tuned_threshold_wins_over_the_most_probable_class(points):
@@ -107,7 +110,7 @@ def test_an_ordinary_classifier_is_called_once(points, monkeypatch):
     search = GridSearchCV(make_pipeline(LogisticRegression()), {}, cv=2).fit(points, points[:, 0] > 0)
     expected = search.predict(points)
     monkeypatch.setattr(LogisticRegression, "predict", None)
-    np.testing.assert_array_equal(Oracle(search).ask(points).labels, expected)
+    np.testing.assert_array_equal(Oracle(search).ask(points).values, expected)
 
 
 def test_every_classifier_that_is_called_once_does_predict_its_most_probable_class(points):
@@ -188,7 +191,7 @@ def test_a_keras_style_object_is_told_to_keep_quiet(points, capsys):
             return softmax(rows[:, :3], axis=1)
 
     answers = Oracle(KerasStyle()).ask(pd.DataFrame(points, columns=list("abcd")))
-    np.testing.assert_array_equal(answers.labels, points[:, :3].argmax(axis=1))
+    np.testing.assert_array_equal(answers.values, points[:, :3].argmax(axis=1))
     assert capsys.readouterr().out == ""
 
 
@@ -198,22 +201,22 @@ def test_a_function_that_writes_to_its_argument_leaves_the_rows_alone(points):
         return rows[:, 0] > 0
 
     before = points.copy()
-    np.testing.assert_array_equal(Oracle(function).ask(points).labels, before[:, 0] > 1)
+    np.testing.assert_array_equal(Oracle(function).ask(points).values, before[:, 0] > 1)
     np.testing.assert_array_equal(points, before)
 
 
 def test_many_rows_are_asked_in_batches_and_one_or_none_work_too():
     rows = np.random.default_rng(0).normal(size=(40_000, 3))
     oracle = Oracle(lambda x: x.squeeze())
-    np.testing.assert_array_equal(oracle.ask(rows).labels, rows.argmax(axis=1))
-    assert oracle.ask(rows[:1]).labels.tolist() == [rows[0].argmax()]
-    assert oracle.ask(rows[:0]).probabilities.shape == (0, 3)
+    np.testing.assert_array_equal(oracle.ask(rows).values, rows.argmax(axis=1))
+    assert oracle.ask(rows[:1]).values.tolist() == [rows[0].argmax()]
+    assert oracle.ask(rows[:0]).values.shape == (0,)
 
 
 def test_scaling_is_estimated_once_from_the_first_rows():
     oracle = Oracle(as_model(lambda x: x[:, 0] > 0, inputs="standardised"))
     oracle.ask(np.arange(21.0)[:, None])
-    assert oracle.ask(np.array([[11.0], [12.0], [9.9]])).labels.tolist() == [1, 1, 0]
+    assert oracle.ask(np.array([[11.0], [12.0], [9.9]])).values.tolist() == [1, 1, 0]
 
 
 def test_class_names_stand_for_the_models_codes(points):
@@ -239,13 +242,19 @@ def test_class_names_stand_for_the_models_codes(points):
         (lambda x: lambda rows: rows * np.nan, "NaN"),
         (lambda x: lambda rows: np.ones((len(rows), 1001)) / 1001, "limit is 1,000"),
         (lambda x: as_model(expit, class_names=["a", "b"]), "4 classes, but 2 names"),
-        (lambda x: as_model(expit, inputs="zscore"), "'standardised'"),
-        (lambda x: as_model(expit, trust="no"), "True, False"),
     ],
 )
 def test_every_failure_is_a_model_error_that_names_its_cause(points, make, message):
     with pytest.raises(ModelError, match=message):
         Oracle(make(points)).ask(points)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"), [({"inputs": "zscore"}, "'standardised'"), ({"trust": "no"}, "True or False")]
+)
+def test_a_wrong_option_lists_the_right_values(option, message):
+    with pytest.raises(SettingsError, match=message):
+        as_model(expit, **option)
 
 
 def test_a_function_needs_neither_torch_nor_scikit_learn():

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from tests.export.trees import HEART, PATIENT, PATIENTS, SIGNS, node, random_trees, rows_for, single
 from trepan_core.errors import TableError
 from trepan_core.tree import Op, Tree
-from trepan_core.tree.rules import rule_of, trace
 
 
 def reader_agrees(words, row):
@@ -48,12 +47,12 @@ def reader_follows(text, row):
 @given(random_trees(PATIENTS))
 def test_each_row_meets_the_printed_rule_of_its_own_leaf_and_no_other(tree):
     rows = rows_for(tree, 40, like_the_table=True)
-    rules = {leaf.path: rule_of(tree, leaf).clauses() for leaf in tree.leaves}
+    rules = {leaf.path: tree.rule(leaf).clauses() for leaf in tree.leaves}
     for row, position in zip(rows.to_dict("records"), tree.apply(rows), strict=True):
         met = [
             path for path, clauses in rules.items() if all(reader_passes(*clause, row) for clause in clauses)
         ]
-        assert met == [tree.nodes[position].path] == [trace(tree, row).leaf.path]
+        assert met == [tree.nodes[position].path] == [tree.trace(row).leaf.path]
 
 
 @settings(deadline=None, max_examples=40)
@@ -64,27 +63,24 @@ def test_the_indented_text_gives_the_trees_predictions(tree):
 
 
 def test_conditions_on_one_column_become_a_range():
-    assert str(rule_of(HEART, HEART["yy"])) == "54 < age ≤ 70"
-    assert str(rule_of(HEART, HEART["yn"])) == "age > 70"
-    assert str(rule_of(HEART, HEART.root)) == "every row"
+    assert str(HEART.rule(HEART["yy"])) == "54 < age ≤ 70"
+    assert str(HEART.rule(HEART["yn"])) == "age > 70"
+    assert str(HEART.rule(HEART.root)) == "every row"
 
 
 def test_a_failed_test_is_stated_by_what_holds():
-    assert str(rule_of(HEART, HEART["yyn"])) == (
+    assert str(HEART.rule(HEART["yyn"])) == (
         "54 < age ≤ 70 and at least 2 of these 3 (cholesterol ≤ 240.5; smoker is 0; sex is female)"
     )
 
 
 def test_a_later_condition_settles_its_part_of_an_earlier_test():
     nodes = node("", 0, 1, SIGNS), node("y", 1, 0.5, single("smoker", Op.ABOVE, 0.5))
-    tree = Tree((*nodes, node("yy", 1, 0.3), node("yn", 0, 0.2), node("n", 0, 0.5)), PATIENTS, HEART.classes)
+    tree = Tree((*nodes, node("yy", 1, 0.3), node("yn", 0, 0.2), node("n", 0, 0.5)), PATIENTS, HEART.target)
     assert (
-        str(rule_of(tree, tree["yy"]))
-        == "smoker is 1 and any of (cholesterol > 240.5 or missing; sex is male)"
+        str(tree.rule(tree["yy"])) == "smoker is 1 and any of (cholesterol > 240.5 or missing; sex is male)"
     )
-    assert (
-        str(rule_of(tree, tree["yn"])) == "smoker is 0 and (cholesterol > 240.5 or missing) and sex is male"
-    )
+    assert str(tree.rule(tree["yn"])) == "smoker is 0 and (cholesterol > 240.5 or missing) and sex is male"
 
 
 @pytest.mark.parametrize(

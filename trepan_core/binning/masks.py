@@ -53,6 +53,11 @@ class MaskTest(NamedTuple):
     def passes(self, binned: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return self.met(binned, rows) >= self.m
 
+    def divide(self, rows: np.ndarray, binned: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that pass, and those that fail."""
+        passes = self.passes(binned, rows)
+        return rows.compress(passes), rows.compress(~passes)
+
 
 Region = tuple[MaskTest, ...]
 """The tests that every row of a node passes. The root has none."""

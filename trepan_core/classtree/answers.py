@@ -1,24 +1,21 @@
 """What a model or a decision tree answers, as class probabilities. A bare label counts as certainty."""
 
-from typing import Any
-
 import numpy as np
 
 from trepan_core.classtree.tree import BinClassTree, Names
-from trepan_core.evaluation import Trial
-from trepan_core.models.oracle import Answers, Oracle
+from trepan_core.models.answers import Answers
+from trepan_core.study import Study
 from trepan_core.tables.schema import Rows
-from trepan_core.tables.subsets import sample_of
+from trepan_core.tables.subsets import sample_positions
 from trepan_core.tree import Node, Tree
 
-_ROWS_TO_ASK = 5_000
+_MOST_ROWS = 5_000
 _LEANING = 0.65
 
 
-def probabilities_of(answers: Answers, n_classes: int, rows: Any = slice(None)) -> np.ndarray:
-    if answers.probabilities is None:
-        return (answers.labels[rows, None] == np.arange(n_classes)).astype(float)
-    given = answers.probabilities[rows]
+def probabilities_of(answers: Answers, n_classes: int) -> np.ndarray:
+    if (given := answers.probabilities) is None:
+        return (answers.values[:, None] == np.arange(n_classes)).astype(float)
     return np.pad(given, [(0, 0), (0, max(n_classes - given.shape[1], 0))])[:, :n_classes]
 
 
@@ -27,20 +24,16 @@ def probabilities_at(node: Node) -> np.ndarray:
     return np.array(node.probabilities or node.shares)
 
 
-def ask(trial: Trial, rows: Rows, n_classes: int) -> np.ndarray:
-    return probabilities_of(Oracle(trial.model).ask(rows), n_classes)
-
-
-def hesitant_row(trial: Trial, rows: Rows) -> int:
+def hesitant_row(study: Study, rows: Rows) -> int:
     """The position of a row, among the first few thousand, on which the model leans but has doubts."""
-    probabilities = Oracle(trial.model).ask(rows[:_ROWS_TO_ASK]).probabilities
+    probabilities = study.oracle.ask(rows[:_MOST_ROWS]).probabilities
     return 0 if probabilities is None else int(np.abs(probabilities.max(axis=1) - _LEANING).argmin())
 
 
-def confusions_of_model(trial: Trial, names: list[str]) -> BinClassTree:
+def confusions_of_model(study: Study, names: list[str]) -> BinClassTree:
     """From a sample of the growth rows, so that the held-out rows choose nothing."""
-    rows = sample_of(trial.growth_rows, _ROWS_TO_ASK)
-    return BinClassTree.from_probabilities(ask(trial, rows, len(names)), names)
+    answers = study.growth.answers.take(sample_positions(len(study.growth), _MOST_ROWS))
+    return BinClassTree.from_probabilities(probabilities_of(answers, len(names)), names)
 
 
 def confusions_of_tree(tree: Tree, names: Names) -> BinClassTree:

@@ -7,7 +7,7 @@ from scipy.special import rel_entr
 
 from trepan_core.classtree.answers import probabilities_at, probabilities_of
 from trepan_core.classtree.tree import BinClassTree
-from trepan_core.evaluation import Trial
+from trepan_core.study import Study
 from trepan_core.tree import Tree
 
 _CELLS_AT_ONCE = 1_000_000
@@ -31,17 +31,17 @@ class Distinctions:
         return np.argsort(-self.missed, kind="stable").tolist()
 
 
-def distinctions(classes: BinClassTree, trial: Trial, tree: Tree) -> Distinctions:
+def distinctions(classes: BinClassTree, study: Study, tree: Tree) -> Distinctions:
     by_node = np.array([_smoothed(probabilities_at(node), sum(node.counts)) for node in tree.nodes])
-    leaves = tree.apply(trial.held_out_rows)
+    leaves = tree.apply(study.held_out.rows)
     sums = np.zeros((4, len(classes.branches)))
     for rows in np.array_split(np.arange(len(leaves)), len(leaves) * classes.n_classes // _CELLS_AT_ONCE + 1):
-        model = probabilities_of(trial.answers, classes.n_classes, rows)
+        model = probabilities_of(study.held_out.answers.take(rows), classes.n_classes)
         left, right = classes.paths.side_totals(model.T)
         drawn, missed = (divergence(classes, model, guess) for guess in (by_node[:1], by_node[leaves[rows]]))
         sums += [(left + right).sum(1), np.maximum(left, right).sum(1), drawn.sum(0), missed.sum(0)]
     reach, likelier, drawn, missed = sums / len(leaves)
-    is_known = (reach > 0) & (trial.answers.probabilities is not None)
+    is_known = (reach > 0) & (study.held_out.answers.probabilities is not None)
     return Distinctions(reach, likelier / np.where(is_known, reach, np.nan), drawn, missed)
 
 

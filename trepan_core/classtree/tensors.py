@@ -1,7 +1,7 @@
 """Both directions in torch. The classes come first while we work, so that a look-up copies whole rows."""
 
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,9 +11,6 @@ from torch.nn.functional import softplus, threshold
 from trepan_core.classtree.checks import check_probabilities, check_width
 from trepan_core.classtree.paths import Paths
 from trepan_core.errors import TrepanError
-
-if TYPE_CHECKING:
-    from trepan_core.classtree.tree import BinClassTree
 
 _CELLS_IN_CACHE = 240_000
 
@@ -31,21 +28,21 @@ def log_odds_to_log_probs(given: Any, paths: Paths) -> Tensor:
     return log_probs.unflatten(0, wide.shape[:-1]).to(log_odds.dtype)
 
 
-def probs_to_log_odds(given: Any, tree: "BinClassTree") -> Tensor:
+def probs_to_log_odds(given: Any, paths: Paths) -> Tensor:
     probs = _as_floats(given, "probabilities")
-    check_width(probs.shape, tree.n_classes, "probabilities", "class")
+    check_width(probs.shape, len(paths.order), "probabilities", "class")
     check_probabilities(probs)
     # The plain log of 0 has the right value, but would turn the gradient into NaN.
     impossible = probs == 0
     log_probs = _widened(probs).masked_fill(impossible, 1).log().masked_fill(impossible, -inf)
-    return _log_odds(log_probs, tree.paths).to(probs.dtype)
+    return _log_odds(log_probs, paths).to(probs.dtype)
 
 
-def log_probs_to_log_odds(given: Any, tree: "BinClassTree") -> Tensor:
+def log_probs_to_log_odds(given: Any, paths: Paths) -> Tensor:
     log_probs = _as_floats(given, "log probabilities")
-    check_width(log_probs.shape, tree.n_classes, "log probabilities", "class")
+    check_width(log_probs.shape, len(paths.order), "log probabilities", "class")
     check_probabilities(log_probs, logs=True)
-    return _log_odds(_widened(log_probs), tree.paths).to(log_probs.dtype)
+    return _log_odds(_widened(log_probs), paths).to(log_probs.dtype)
 
 
 def _goes_whole(values: Tensor) -> bool:

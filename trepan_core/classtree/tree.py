@@ -86,13 +86,13 @@ class BinClassTree:
         """(..., K) to (..., K − 1). An impossible side gives ±inf, and an impossible branch 0."""
         from trepan_core.classtree import tensors
 
-        return tensors.probs_to_log_odds(probs, self)
+        return tensors.probs_to_log_odds(probs, self.paths)
 
     def log_probs_to_log_odds(self, log_probs: Any) -> "Tensor":
         """The same from log probabilities, or from the logits of a softmax. Nothing underflows."""
         from trepan_core.classtree import tensors
 
-        return tensors.log_probs_to_log_odds(log_probs, self)
+        return tensors.log_probs_to_log_odds(log_probs, self.paths)
 
     def log_odds_to_log_probs(self, log_odds: Any) -> "Tensor":
         """(..., K − 1) to (..., K)."""
@@ -107,12 +107,12 @@ class BinClassTree:
         """With one row of probabilities, each edge shows its share, and is as wide as its probability."""
         from trepan_core.classtree.drawing import to_graphviz
 
-        return to_graphviz(self, probs)
+        return to_graphviz(self.branches, self.paths, self.names, probs)
 
     def to_svg(self, probs: Any = None) -> str:
-        from trepan_core.classtree.drawing import to_svg
+        from trepan_core.export.pictures.layout import run_graphviz
 
-        return to_svg(self, probs)
+        return run_graphviz(self.to_graphviz(probs), "svg")
 
     def _repr_svg_(self) -> str | None:
         return self.to_svg() if self.n_classes <= 100 else None

@@ -1,55 +1,58 @@
 """The baseline that a reader would otherwise use: scikit-learn's CART, fitted to the model's answers."""
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from trepan_core.evaluation.share import Share
-from trepan_core.evaluation.trial import Trial
-from trepan_core.models.oracle import Oracle
-from trepan_core.sampling.evidence import enough_rows
+from trepan_core.models.answers import RealRows
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import positions_of
 from trepan_core.tables.schema import Rows, Schema
-from trepan_core.tables.subsets import sample_of
+from trepan_core.tables.subsets import sample_positions
+from trepan_core.targets.scores import Score
+from trepan_core.tree import Tree
 
 _MOST_ROWS = 20_000
-_curves: WeakKeyDictionary[Trial, dict[Any, tuple[int, tuple[Share, ...]]]] = WeakKeyDictionary()
 
 
-def cart_by_size(trial: Trial, schema: Schema, settings: Settings, n_tests: int) -> tuple[Share, ...]:
-    """CART's held-out fidelity with 0 to `n_tests` tests; fewer if it runs out of rows to split."""
-    key, curves = (settings.exclude, settings.categorical), _curves.setdefault(trial, {})
-    size, curve = curves.get(key, (-1, ()))
-    if size < n_tests:
-        excluded = positions_of(settings.exclude, schema.names, "exclude")
-        names = [name for index, name in enumerate(schema.names) if index not in excluded]
-        # A curve serves every smaller size too, so rounding up spares a fit at most moves of a slider.
-        size = 2 ** n_tests.bit_length()
-        curves[key] = size, (curve := _curve(trial, schema, names, size))
-    return curve[: n_tests + 1]
+class Cart:
+    """A study's baseline, which its trees share."""
 
+    def __init__(self, growth: RealRows, held_out: RealRows) -> None:
+        self._growth, self._held_out = growth, held_out
+        self._curves: dict[Any, tuple[int, tuple[Score, ...]]] = {}
 
-def _curve(trial: Trial, schema: Schema, names: list[str], n_tests: int) -> tuple[Share, ...]:
-    # It takes a second to import, which the first split need not wait for.
-    from sklearn.tree import DecisionTreeClassifier
+    def by_size(self, rival: Tree, settings: Settings, n_tests: int) -> tuple[Score, ...]:
+        """Its held-out fidelity with 0 to `n_tests` tests; fewer if it runs out of rows to split."""
+        key = rival.target, settings.exclude, settings.categorical
+        size, curve = self._curves.get(key, (-1, ()))
+        if size < n_tests:
+            excluded = positions_of(settings.exclude, rival.schema.names, "exclude")
+            names = [name for index, name in enumerate(rival.schema.names) if index not in excluded]
+            # A curve serves every smaller size too, so rounding up spares a fit at most moves of a slider.
+            size = 2 ** n_tests.bit_length()
+            self._curves[key] = size, (curve := self._curve(rival, names, size))
+        return curve[: n_tests + 1]
 
-    rows = sample_of(trial.growth_rows, min(_MOST_ROWS, enough_rows(len(schema.columns))))
-    cart = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=n_tests + 1, random_state=0)
-    cart.fit(_numeric(rows, schema, names), Oracle(trial.model).ask(rows).labels)
+    def _curve(self, rival: Tree, names: list[str], n_tests: int) -> tuple[Score, ...]:
+        # It takes a second to import, which the first split need not wait for.
+        from sklearn.tree import DecisionTreeClassifier
 
-    # Best-first growth numbers children as it makes them, so a node's children say when it was split.
-    visits = cart.decision_path(_numeric(trial.held_out_rows, schema, names)).tocoo()
-    label = cart.classes_[cart.tree_.value[:, 0].argmax(axis=1)]
-    hits = np.bincount(
-        visits.col[label[visits.col] == trial.answers.labels[visits.row]], minlength=len(label)
-    )
-    left, right = cart.tree_.children_left, cart.tree_.children_right
-    splits = np.flatnonzero(left > 0)
-    splits = splits[np.argsort(left[splits])]
-    totals = np.cumsum([hits[0], *(hits[left[splits]] + hits[right[splits]] - hits[splits])])
-    return tuple(Share(total, len(trial.held_out_rows)) for total in totals.tolist())
+        target, schema = rival.target, rival.schema
+        growth = self._growth.take(sample_positions(len(self._growth), _MOST_ROWS))
+        cart = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=n_tests + 1, random_state=0)
+        cart.fit(_numeric(growth.rows, schema, names), target.read(growth.answers))
+        by_node = cart.classes_[cart.tree_.value[:, 0].argmax(axis=1)]
+
+        # Best-first growth numbers nodes as it makes them, so each even number completes a split.
+        visits = cart.decision_path(_numeric(self._held_out.rows, schema, names)).tocsc()
+        answers = target.read(self._held_out.answers)
+        guesses, curve = np.empty_like(answers), []
+        for node, rows in enumerate(np.split(visits.indices, visits.indptr[1:-1])):
+            guesses[rows] = by_node[node]
+            if node % 2 == 0:
+                curve.append(target.score(answers, guesses))
+        return tuple(curve)
 
 
 def _numeric(rows: Rows, schema: Schema, names: list[str]) -> np.ndarray:

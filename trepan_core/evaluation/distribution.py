@@ -1,4 +1,4 @@
-"""How one column's values are spread among some rows, class by class."""
+"""How one column's values are spread among some rows, by the model's answer."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ MOST_CATEGORIES = 8
 class Distribution:
     column: Column
     counts: np.ndarray
-    """A row for each class that the model gives, and a column for each bin or category."""
+    """A row for each entry of the target's legend, and a column for each bin or category."""
     edges: np.ndarray | None
     """Of a number's bins. No bin holds values from both sides of `cut`."""
     categories: tuple[Category, ...]
@@ -37,9 +37,9 @@ def distribution(cases: Cases, name: str, cut: float | None = None) -> Distribut
         codes = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES])
         categories = tuple(column.categories[code] for code in codes)
         n_bins, bins = len(codes), np.where(np.isin(values, codes), np.searchsorted(codes, values), -1)
-    counts = np.zeros((len(cases.tree.classes), n_bins), int)
-    shown = (bins >= 0) & (cases.model_labels < len(counts))
-    np.add.at(counts, (cases.model_labels[shown], bins[shown]), 1)
+    target, shown = cases.tree.target, bins >= 0
+    counts = np.zeros((len(target.legend), n_bins), int)
+    np.add.at(counts, (target.labels(cases.model_answers[shown]), bins[shown]), 1)
     return Distribution(column, counts, edges, categories, int(np.count_nonzero(~shown)))
 
 

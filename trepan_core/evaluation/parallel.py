@@ -1,10 +1,14 @@
 """Many fits at once, through joblib: threads by default, or a cluster under `joblib.parallel_config`."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from joblib import Parallel, delayed
 
-from trepan_core.evaluation.trial import Trial
+from trepan_core.growth.loop import grow
+from trepan_core.models.answers import RealRows
+from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
 from trepan_core.tree import Tree
 
@@ -12,11 +16,27 @@ Progress = Callable[[float], object]
 """Told the share of the work that is done. It may raise an exception to stop the work."""
 
 
-def grow_many(trial: Trial, runs: Sequence[Settings], n_jobs: int, progress: Progress | None) -> list[Tree]:
+class StudyLike(Protocol):
+    """What this package needs of a `Study`, which builds on it."""
+
+    oracle: Oracle
+    growth: RealRows
+    held_out: RealRows
+
+    def settings(self, **changes: Any) -> Settings: ...
+
+
+def grow_many(
+    study: StudyLike, runs: Sequence[Settings], n_jobs: int, progress: Progress | None
+) -> list[Tree]:
     trees = []
     parallel = Parallel(n_jobs, prefer="threads", return_as="generator", pre_dispatch="n_jobs")
-    for tree in parallel(delayed(trial.tree)(settings) for settings in runs):
+    for tree in parallel(delayed(_final_tree)(study.growth, study.oracle, settings) for settings in runs):
         trees.append(tree)
         if progress:
             progress(len(trees) / len(runs))
     return trees
+
+
+def _final_tree(real: RealRows, oracle: Oracle, settings: Settings) -> Tree:
+    return deque(grow(real, oracle, settings), maxlen=1)[0].tree

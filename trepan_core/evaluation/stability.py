@@ -3,16 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from trepan_core.errors import SettingsError
-from trepan_core.evaluation.parallel import Progress, grow_many
-from trepan_core.evaluation.share import Share
-from trepan_core.evaluation.trial import Trial
-from trepan_core.settings import DEFAULTS, Settings
+from trepan_core.evaluation.parallel import Progress, StudyLike, grow_many
 from trepan_core.tables.schema import Rows
 from trepan_core.tables.subsets import sample_of
+from trepan_core.targets.scores import Score, Share
 from trepan_core.tree import Condition, Tree
 
 _SAME_CONDITION = 0.8
@@ -30,7 +29,7 @@ class Recurrence:
 class Stability:
     trees: tuple[Tree, ...]
     """The first has the seed that was given."""
-    fidelities: tuple[Share, ...]
+    fidelities: tuple[Score, ...]
     agreement: float
     """The share of held-out rows on which two of the trees agree, averaged over the pairs."""
     unanimous: Share
@@ -41,28 +40,28 @@ class Stability:
 
 
 def stability(
-    trial: Trial,
-    settings: Settings = DEFAULTS,
+    study: StudyLike,
     n_trees: int = 5,
+    *,
     n_jobs: int = -1,
     progress: Progress | None = None,
     first: Tree | None = None,
+    **settings: Any,
 ) -> Stability:
-    """`first` is the tree that the settings give, if it has been grown already."""
+    """Grow trees from several seeds. `first` is the one that the settings give, if it has been grown."""
     if n_trees < 2:
         raise SettingsError(f"n_trees is {n_trees}, but it takes at least 2 trees to compare.")
-    seeds = [((settings.random_state or 0) + offset) % 2**32 for offset in range(n_trees)]
-    trees = [first] if first else []
-    runs = [replace(settings, random_state=seed) for seed in seeds[len(trees) :]]
-    trees += grow_many(trial, runs, n_jobs, progress)
-    guesses = np.array([tree.predict(trial.held_out_rows) for tree in trees], dtype=object)
+    chosen, trees = study.settings(**settings), [first] if first else []
+    seeds = [((chosen.random_state or 0) + offset) % 2**32 for offset in range(len(trees), n_trees)]
+    trees += grow_many(study, [replace(chosen, random_state=seed) for seed in seeds], n_jobs, progress)
+    guesses, target = np.array([tree.predict(study.held_out.rows) for tree in trees]), trees[0].target
     return Stability(
         tuple(trees),
-        tuple(map(Share.of, guesses == trial.model_answers)),
-        float(np.mean([one == other for one, other in combinations(guesses, 2)])),
+        tuple(tree.fidelity(study.held_out.rows, study.held_out.answers) for tree in trees),
+        float(np.mean([target.score(*pair).value for pair in combinations(guesses, 2)])),
         Share.of((guesses == guesses[0]).all(axis=0)),
         tuple(Counter(name for tree in trees for name in tree.tested_columns).most_common()),
-        recurring_conditions(trees, sample_of(trial.growth_rows, _COMPARED_ROWS)),
+        recurring_conditions(trees, sample_of(study.growth.rows, _COMPARED_ROWS)),
     )
 
 

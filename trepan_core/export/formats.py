@@ -9,7 +9,7 @@ from trepan_core.errors import TrepanError
 from trepan_core.files import write_file
 
 if TYPE_CHECKING:
-    from trepan_core.explanation import Explanation
+    from trepan_core.result import Explanation
     from trepan_core.tree import Tree
 
 

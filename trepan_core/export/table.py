@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from trepan_core.tree import Tree
-from trepan_core.tree.rules import rule_of
 
 if TYPE_CHECKING:
     from trepan_core.evaluation import Scorecard
@@ -19,7 +18,7 @@ _FORMULA_START = re.compile(r"(^\s*|[;\t\r\n])(?=[=+\-@])")
 def to_rules(tree: Tree, held_out: "Scorecard | None" = None) -> pd.DataFrame:
     rules = {}
     for leaf in tree.leaves:
-        rule = {"rule": str(rule_of(tree, leaf)), "class": tree.classes[leaf.label], "reach": leaf.reach}
+        rule = {"rule": str(tree.rule(leaf)), "class": tree.prediction(leaf), "reach": leaf.reach}
         if held_out:
             share = held_out.by_node[tree.positions[leaf.path]]
             low, high = share.interval if share.count else (nan, nan)

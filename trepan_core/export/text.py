@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trepan_core.phrases import percent, value_words
+from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.condition_text import condition_lines, heading
 from trepan_core.tree.nodes import NO, YES
@@ -19,7 +19,7 @@ def _lines(tree: Tree, node: Node) -> Iterator[str]:
     margins = [_MARGINS[turn] for turn in node.path]
     start = "".join(margins[:-1]) + _BRANCHES[node.path[-1:]]
     if not node.test:
-        yield f"{start}→ {value_words(tree.classes[node.label])} ({percent(node.reach)} of rows)"
+        yield f"{start}→ {tree.words(node)} ({percent(node.reach)} of rows)"
     elif node.test.n == 1:
         yield start + condition_lines(node.test, tree.schema)[0]
     else:

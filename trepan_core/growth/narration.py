@@ -1,55 +1,94 @@
-"""One sentence for each step of growth."""
+"""Reports each change to the tree as a step, with one sentence on what happened and why."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from trepan_core.growth.search.tree import Fork, Place, Subtree
+from trepan_core.growth.snapshots import Snapshots, closed
 from trepan_core.growth.steps import Action, Step
-from trepan_core.phrases import counted, percent, value_words
+from trepan_core.phrases import counted, percent
+from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
-from trepan_core.tree import Test, Tree
+from trepan_core.tree import Stop, Test, Tree
+from trepan_core.tree.nodes import ROOT
 
 
-def fidelity(tree: Tree) -> float:
+class Narrator:
+    def __init__(self, evidence: Evidence, settings: Settings) -> None:
+        self._evidence, self._floor = evidence, settings.min_examples_per_node
+        self._snapshots = Snapshots(evidence)
+        self._reported_rows = len(evidence)
+
+    def start(self, root: Subtree) -> Step:
+        step = self._step(Action.START, tree := self._snapshots.take(root))
+        return replace(
+            step,
+            sentence=f'Start with one leaf that always answers "{tree.words(tree.root)}". It differs from '
+            f"the model on {_wrong(step)} of {counted(step.n_real, 'real row')}.",
+        )
+
+    def expansion(self, tree: Subtree, changed: list[Place]) -> Step:
+        """A leaf, the first of the changed nodes, was split or closed."""
+        path, node, _ = changed[0]
+        action = Action.SPLIT if isinstance(node, Fork) else Action.CLOSE
+        step = self._step(action, self._snapshots.take(tree, changed), path)
+        leaf = f"the leaf that holds {percent(step.reach)} of the rows and is wrong on {_wrong(step)} of them"
+        rows = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows{self._drawn(step)}"
+        if stop := step.tree[path].stop:
+            return replace(step, sentence=f"Keep {leaf}, judged on {rows}. {stop.reason}")
+        why = " It came next as it held the most mistakes." if path else ""
+        return replace(step, sentence=f"Split {leaf}, using {rows}.{why}", test=step.tree[path].test)
+
+    def ending(self, tree: Subtree, was_refined: bool, limit: Stop | None) -> Iterator[Step]:
+        grown, final = self._last, self._snapshots.take(tree)
+        if was_refined and grown.tests:
+            old = set(map(_columns_of, grown.tests))
+            n_new = sum(_columns_of(test) not in old for test in final.tests)
+            yield replace(
+                self._step(Action.REFINE, final),
+                fidelity=_fidelity(grown),
+                sentence=f"Refine the whole tree: {n_new} of {counted(len(final.tests), 'test')} took other "
+                f"columns, leaving {_size(final)}. On the rows that it grew from, mistakes went "
+                f"from {1 - _fidelity(grown):.1%} to {1 - _fidelity(final):.1%}.",
+            )
+        step = self._step(Action.FINISH, closed(final, limit))
+        merged = len(final.tests) - len(step.tree.tests)
+        merging = (
+            f", after merging {counted(merged, 'pair')} of leaves that gave one answer" if merged else ""
+        )
+        asked = f"{counted(step.n_queries, 'row')}, {len(self._evidence):,} of them for growth"
+        yield replace(
+            step,
+            fidelity=_fidelity(final),
+            sentence=f"Finish with {_size(step.tree)}{merging}. The model was asked about {asked}.",
+        )
+
+    def _step(self, action: Action, tree: Tree, path: str = ROOT) -> Step:
+        node, evidence, self._last = tree[path], self._evidence, tree
+        drawn, self._reported_rows = len(evidence) - self._reported_rows, len(evidence)
+        counts = node.n_real, node.n_synthetic, drawn, evidence.n_queries
+        return Step(action, tree, path, node.reach, node.fidelity, *counts, sentence="")
+
+    def _drawn(self, step: Step) -> str:
+        if not step.n_drawn:
+            return ", which were enough"
+        is_pool = step.n_real + step.n_synthetic > self._floor
+        purpose = "so that later nodes too can reach" if is_pool else "to reach"
+        return f"; {step.n_drawn:,} were drawn just now {purpose} MIN_EXAMPLES_PER_NODE"
+
+
+def _fidelity(tree: Tree) -> float:
     """On the rows that the tree grew from."""
     return min(1.0, sum(leaf.reach * leaf.fidelity for leaf in tree.leaves))
 
 
-def sentence(step: Step, earlier: Tree | None, settings: Settings) -> str:
-    tree, wrong = step.tree, percent(round(1 - step.fidelity, 9))
-    leaf = f"the leaf that holds {percent(step.reach)} of the rows and is wrong on {wrong} of them"
-    evidence = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows"
-    match step.action:
-        case Action.START:
-            answer = value_words(tree.classes[tree.root.label])
-            return (
-                f'Start with one leaf that always answers "{answer}". It differs from '
-                f"the model on {wrong} of {counted(step.n_real, 'real row')}."
-            )
-        case Action.SPLIT:
-            why = " It came next as it held the most mistakes." if step.path else ""
-            return f"Split {leaf}, using {evidence}{_drawn(step, settings)}.{why}"
-        case Action.CLOSE:
-            stop = tree[step.path].stop
-            return f"Keep {leaf}, judged on {evidence}{_drawn(step, settings)}. {stop.reason if stop else ''}"
-    assert earlier is not None
-    size = f"{counted(tree.n_nodes, 'node')} and {counted(tree.n_conditions, 'condition')}"
-    if step.action is Action.REFINE:
-        old = set(map(_columns_of, earlier.tests))
-        n_new = sum(_columns_of(test) not in old for test in tree.tests)
-        return (
-            f"Refine the whole tree: {n_new} of {counted(len(tree.tests), 'test')} took other columns, "
-            f"leaving {size}. On the rows that it grew from, mistakes went "
-            f"from {1 - step.fidelity:.1%} to {1 - fidelity(tree):.1%}."
-        )
-    merged = len(earlier.tests) - len(tree.tests)
-    merging = f", after merging {counted(merged, 'pair')} of leaves that gave one class" if merged else ""
-    return f"Finish with {size}{merging}. The model gave its answer for {counted(step.n_queries, 'row')}."
+def _wrong(step: Step) -> str:
+    return percent(round(1 - step.fidelity, 9))
+
+
+def _size(tree: Tree) -> str:
+    return f"{counted(tree.n_nodes, 'node')} and {counted(tree.n_conditions, 'condition')}"
 
 
 def _columns_of(test: Test) -> frozenset[str]:
     return frozenset(condition.column for condition in test.conditions)
-
-
-def _drawn(step: Step, settings: Settings) -> str:
-    if not step.n_drawn:
-        return ", which were enough"
-    is_pool = step.n_real + step.n_synthetic > settings.min_examples_per_node
-    purpose = "so that later nodes too can reach" if is_pool else "to reach"
-    return f"; {step.n_drawn:,} were drawn just now {purpose} MIN_EXAMPLES_PER_NODE"

@@ -22,7 +22,7 @@ def load_model(
     codes: bool = False,
     gaps: str | None = None,
 ) -> Model:
-    """Load a model from its files into a worker process. `model_options.OPTIONS` explains the options.
+    """Load a model from its files into a worker process. `model_options.MODEL_OPTIONS` explains the options.
 
     Raises a `FixableError` when an option is needed, and any other `ModelError` when none would help.
     """

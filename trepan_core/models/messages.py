@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from trepan_core.errors import ModelError
-from trepan_core.models.options import Fix, FixableError
+from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.phrases import joined, listed
 
 NOT_A_CLASSIFIER = (

@@ -8,16 +8,17 @@ from typing import Any, Self
 import numpy as np
 
 from trepan_core.errors import ModelError
+from trepan_core.models.answers import Answers
 from trepan_core.models.feeding.feed import Feed
 from trepan_core.models.feeding.matching import possible_feeds
 from trepan_core.models.libraries import predictor_of
 from trepan_core.models.messages import answering
-from trepan_core.models.options import OPTIONS, ModelOptions
+from trepan_core.models.options import MODEL_OPTIONS, ModelOptions
 from trepan_core.models.outputs import Decoder
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.models.worker.process import Worker
 from trepan_core.phrases import counted, listed
-from trepan_core.tables.schema import Rows, as_frame, class_array
+from trepan_core.tables.schema import Rows, as_frame
 
 # Small enough for a slow model to meet the time limit, and a wide one the memory cap.
 BATCH_ROWS = 16_384
@@ -47,8 +48,8 @@ class Model:
 
     def with_options(self, **options: Any) -> "Model":
         """The same model, read another way. It shares the worker, unless the activation changes."""
-        if unknown := options.keys() - OPTIONS.keys():
-            raise ModelError(f"There is no model option {listed(unknown)}. Give {', '.join(OPTIONS)}.")
+        if unknown := options.keys() - MODEL_OPTIONS.keys():
+            raise ModelError(f"There is no model option {listed(unknown)}. Give {', '.join(MODEL_OPTIONS)}.")
         changed, predictor = replace(self.options, **options), self.predictor
         if isinstance(predictor, Worker) and changed.activation != self.options.activation:
             predictor = Worker(predictor.files, changed)
@@ -81,23 +82,28 @@ class Model:
                     probabilities.append(_one_row_each(output.probabilities, len(batch)))
             return Output(np.concatenate(values), np.concatenate(probabilities) if probabilities else None)
 
+    def answer(self, rows: Rows) -> tuple[Self, Answers]:
+        """The answers, and the model with what they settled: how it is fed, and how its outputs are read."""
+        if not len(rows):
+            return self, Answers(np.empty(0, np.intp), None, self.decoder.names if self.decoder else ())
+        model = self.adapted_to(rows)
+        output = model.run(rows)
+        decoder = self.decoder or Decoder.probe(
+            output, self.signature, self.options.outputs, self.class_names
+        )
+        decoder, answers = decoder.decode(output)
+        return replace(model, decoder=decoder), answers
+
     def predict(self, rows: Any) -> np.ndarray:
         """The class of each row."""
-        oracle, answers = self._ask(rows)
-        return class_array(oracle.classes)[answers.labels]
+        return self.answer(rows if isinstance(rows, np.ndarray) else as_frame(rows))[1].predictions
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """One column a class, in the model's order."""
-        probabilities = self._ask(rows)[1].probabilities
+        probabilities = self.answer(rows if isinstance(rows, np.ndarray) else as_frame(rows))[1].probabilities
         if probabilities is None:
             raise ModelError("The model gives no probabilities. Use predict.")
         return probabilities
-
-    def _ask(self, rows: Any) -> tuple[Any, Any]:
-        from trepan_core.models.oracle import Oracle
-
-        oracle = Oracle(self)
-        return oracle, oracle.ask(rows if isinstance(rows, np.ndarray) else as_frame(rows))
 
     def close(self) -> None:
         """End the worker process now. A later question starts another."""

@@ -1,69 +1,57 @@
-"""The one way in which the engine asks a model anything."""
+"""The one way in which the engine asks a model anything. A study has one oracle, which its trees share."""
 
-from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from trepan_core.models.model import as_model
-from trepan_core.models.options import Fix, FixableError
-from trepan_core.models.outputs import Decoder, checked, distinct_labels, refuse_too_many
-from trepan_core.tables.schema import Category, Rows, in_order
+from trepan_core.models.answers import Answers, RealRows
+from trepan_core.models.model import Model, as_model
+from trepan_core.tables.schema import Rows
 
-
-@dataclass(frozen=True)
-class Answers:
-    labels: np.ndarray
-    """Positions in `Oracle.classes`. The model's own decisions, which need not be the most probable."""
-    probabilities: np.ndarray | None
-    """One column a class, if the model gives any."""
+_counting = Lock()
 
 
 class Oracle:
     """Ask about the real rows first: they settle how columns are fed and how outputs are read."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, can_ask: bool = True) -> None:
         self.model = as_model(model)
+        self.can_ask = can_ask
+        """Whether the model has an answer for rows that are made up."""
         self.n_queries = 0
-
-    @property
-    def classes(self) -> tuple[Category, ...]:
-        """Known after the first question. A model that gives only labels may add more later, at the end."""
-        return self.model.decoder.names if self.model.decoder else ()
+        self._kept: tuple[pd.Index, Answers] | None = None
 
     def ask(self, rows: Rows) -> Answers:
-        decoder = self.model.decoder
-        if len(rows) == 0:
-            none = np.empty((0, len(self.classes))) if decoder and decoder.has_probabilities else None
-            return Answers(np.empty(0, dtype=np.intp), none)
-        self.model = self.model.adapted_to(rows)
-        output = self.model.run(rows)
-        self.n_queries += len(rows)
-        if decoder is None:
-            decoder = Decoder.probe(
-                output, self.model.signature, self.model.options.outputs, self.model.class_names
-            )
-            self.model = replace(self.model, decoder=decoder)
+        """After the first time only the count changes, so no tree depends on what another has asked."""
+        model, answers = self.try_out(self.model, rows)
+        self.model = self.model if self.model.decoder else model
+        return answers
 
-        if decoder.kind != "labels":
-            scores = decoder.scores(checked(output.values))
-            return Answers(scores.argmax(axis=1), scores if decoder.has_probabilities else None)
-        labels = self._positions(checked(output.values), decoder)
-        if output.probabilities is None or not decoder.has_probabilities:
-            return Answers(labels, None)
-        padding = len(self.classes) - output.probabilities.shape[1]
-        return Answers(labels, np.pad(checked(output.probabilities).astype(float), [(0, 0), (0, padding)]))
+    def try_out(self, model: Model, rows: Rows) -> tuple[Model, Answers]:
+        """Ask the same model, fed or read in another way."""
+        with _counting:
+            self.n_queries += len(rows)
+        return model.answer(rows)
 
-    def _positions(self, values: np.ndarray, decoder: Decoder) -> np.ndarray:
-        codes, found = distinct_labels(values)
-        if new := in_order(set(found) - set(decoder.classes)):
-            if any(isinstance(label, float) and not label.is_integer() for label in new):
-                raise FixableError(
-                    "The model's outputs were taken for labels, but some are fractions.",
-                    [Fix("They are probabilities", {"outputs": "probabilities"})],
-                )
-            refuse_too_many(len(decoder.classes) + len(new))
-            decoder = replace(decoder, classes=(*decoder.classes, *new), names=(*decoder.names, *new))
-            self.model = replace(self.model, decoder=decoder)
-        position = {label: index for index, label in enumerate(decoder.classes)}
-        return np.array([position[label] for label in found], dtype=np.intp)[codes]
+    def adopt(self, model: Model, positions: np.ndarray, answers: Answers) -> None:
+        """Settle on a way of feeding the model, and keep what it answered for these rows of the table."""
+        self.model, self._kept = model, (pd.Index(positions), answers)
+
+    def real_rows(self, table: Rows, positions: np.ndarray) -> RealRows:
+        """Some rows of the study's one table. The model is asked about each only once."""
+        known, answers = self._kept or (pd.Index([], np.intp), None)
+        if len(new := positions[known.get_indexer(positions) < 0]):
+            self.model, fresh = self.try_out(self.model, table.take(new, axis=0))
+            known, answers = known.append(pd.Index(new)), answers.followed_by(fresh) if answers else fresh
+            self._kept = known, answers
+        assert answers
+        return RealRows(
+            table.take(positions, axis=0), answers.take(known.get_indexer(positions)), self.n_queries
+        )
+
+    def other_rows(self, table: Rows) -> RealRows:
+        """All the rows of another table, such as a test table."""
+        self.model, answers = self.try_out(self.model, table)
+        return RealRows(table, answers, self.n_queries)

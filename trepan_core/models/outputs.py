@@ -1,15 +1,15 @@
 """Telling labels, probabilities and logits apart, and turning each into classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from trepan_core.errors import ModelError
+from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.limits import MAX_CLASSES
+from trepan_core.models.answers import Answers
 from trepan_core.models.messages import NOT_A_CLASSIFIER
-from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Category, as_category, in_order
@@ -52,7 +52,32 @@ class Decoder:
             return cls(kind, classes, names, extra.shape[1] == len(classes) and _add_up_to_one(extra))
         return cls(kind, classes, names, kind not in ("labels", "scores"))
 
-    def scores(self, values: np.ndarray) -> np.ndarray:
+    def decode(self, output: Output) -> tuple[Self, Answers]:
+        """A model that gives only labels may show new classes, which the decoder that is returned knows."""
+        values = checked(output.values)
+        if self.kind != "labels":
+            scores = self._scores(values)
+            return self, Answers(
+                scores.argmax(axis=1), scores if self.has_probabilities else None, self.names
+            )
+        codes, found = distinct_labels(values)
+        new = in_order(set(found) - set(self.classes))
+        if any(isinstance(label, float) and not label.is_integer() for label in new):
+            raise FixableError(
+                "The model's outputs were taken for labels, but some are fractions.",
+                [Fix("They are probabilities", {"outputs": "probabilities"})],
+            )
+        refuse_too_many(len(self.classes) + len(new))
+        decoder = replace(self, classes=(*self.classes, *new), names=(*self.names, *new))
+        position = {label: index for index, label in enumerate(decoder.classes)}
+        probabilities = None
+        if output.probabilities is not None and self.has_probabilities:
+            padding = len(decoder.classes) - output.probabilities.shape[1]
+            probabilities = np.pad(checked(output.probabilities).astype(float), [(0, 0), (0, padding)])
+        labels = np.array([position[label] for label in found], np.intp)[codes]
+        return decoder, Answers(labels, probabilities, decoder.names)
+
+    def _scores(self, values: np.ndarray) -> np.ndarray:
         """One column a class: probabilities, unless the kind is "scores"."""
         if values.dtype.kind not in "fiub" or max(values.shape[1], 2) != len(self.classes):
             raise ModelError(

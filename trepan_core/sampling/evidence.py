@@ -1,14 +1,16 @@
 """Every row that the model has been asked about, with its answer and its weight."""
 
-from typing import Any
-
 import numpy as np
 
 from trepan_core.binning.bins import Bins
-from trepan_core.models.oracle import Answers, Oracle
+from trepan_core.binning.masks import MaskTest
+from trepan_core.models.answers import Answers, RealRows
+from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
-from trepan_core.tables.coding import checked_rows, encode_table, positions_of
+from trepan_core.tables.coding import encode_table, positions_of
 from trepan_core.tables.one_hot import column_groups
+from trepan_core.targets.choice import target_for
+from trepan_core.targets.target import Answer
 
 _MOST_REAL_ROWS = 100_000
 _MOST_REAL_CELLS = 10_000_000
@@ -20,60 +22,49 @@ def enough_rows(n_columns: int) -> int:
 
 
 class Evidence:
-    """The real rows come first. Weights sum to 1, and a node's share of them is its reach."""
+    """The real rows come first. Weights sum to 1, and a node's share of them is its reach.
 
-    def __init__(self, given: Any, oracle: Oracle, settings: Settings, rng: np.random.Generator) -> None:
-        rows = checked_rows(given)
-        enough = max(enough_rows(rows.shape[1]), settings.min_examples_per_node)
-        if len(rows) > enough:
-            rows = rows.take(np.sort(rng.choice(len(rows), enough, replace=False)), axis=0)
-        self.coding, self.values = encode_table(rows, settings.categorical)
-        excluded = positions_of(settings.exclude, self.coding.schema.names, "exclude")
-        self.oracle = oracle
-        self._earlier_queries = oracle.n_queries
-        answers = oracle.ask(rows)
+    A set of rows is an array of their positions. Only the last three methods change anything.
+    """
 
-        self.n_real = len(rows)
-        self.groups = column_groups(self.coding, self.values)
-        self.bins = Bins(self.coding, self.values, answers.labels, excluded)
-        self.binned = self.bins.of(self.values)
-        self.labels, self.probabilities = _compact(answers)
+    def __init__(self, real: RealRows, oracle: Oracle, settings: Settings) -> None:
+        self._real, self._oracle, self.n_real = real, oracle, len(real)
+        self.target = target_for(real.answers, settings)
+        self.answers, self.probabilities = self._read(real.answers)
         self.weights = np.full(self.n_real, 1 / self.n_real)
-        self.is_balanced = settings.class_weight == "balanced"
+        self.coding, self.values = encode_table(real.rows, settings.categorical)
+        self.groups = column_groups(self.coding, self.values)
+        excluded = positions_of(settings.exclude, self.coding.schema.names, "exclude")
+        self.bins = Bins(self.coding, self.values, self.target.labels(self.answers), excluded)
+        self.binned = self.bins.of(self.values)
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.answers)
 
     @property
-    def n_classes(self) -> int:
-        return len(self.oracle.classes)
+    def everywhere(self) -> np.ndarray:
+        return np.arange(len(self))
 
     @property
     def n_queries(self) -> int:
-        return self.oracle.n_queries - self._earlier_queries
-
-    @property
-    def real_share(self) -> float:
-        """The real rows' share of the weight."""
-        return float(self.weights[: self.n_real].sum())
-
-    @real_share.setter
-    def real_share(self, share: float) -> None:
-        for part, due in zip(np.split(self.weights, [self.n_real]), (share, 1 - share), strict=True):
-            part *= due / part.sum()
-
-    @property
-    def class_weights(self) -> np.ndarray:
-        """What a mistake on each class costs."""
-        if not self.is_balanced:
-            return np.ones(self.n_classes)
-        counts = np.bincount(self.labels[: self.n_real], minlength=self.n_classes)
-        return np.where(counts, self.n_real / np.count_nonzero(counts) / counts.clip(1), 1.0)
+        """All that it took to gather this evidence."""
+        return self._real.n_queries + len(self) - self.n_real
 
     def costs(self, rows: np.ndarray) -> np.ndarray:
-        """What a mistake on each of the rows costs."""
-        weights = self.weights[rows]
-        return weights * self.class_weights[self.labels[rows]] if self.is_balanced else weights
+        return self.target.costs(self.answers[rows], self.weights[rows])
+
+    def best_answer(self, rows: np.ndarray) -> Answer:
+        return self.target.best_answer(self.answers[rows], self.costs(rows))
+
+    def loss_of(self, answer: Answer, rows: np.ndarray) -> float:
+        return float((self.costs(rows) * self.target.losses(self.answers[rows], answer)).sum())
+
+    def divide(self, test: MaskTest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return test.divide(rows, self.binned)
+
+    def _read(self, answers: Answers) -> tuple[np.ndarray, np.ndarray | None]:
+        probabilities = None if answers.probabilities is None else answers.probabilities.astype(np.float32)
+        return self.target.read(answers), probabilities
 
     def add(self, values: np.ndarray, beside: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Ask about synthetic rows from the region of the rows `beside`, and return all its rows.
@@ -83,7 +74,9 @@ class Evidence:
         """
         if not len(values):
             return beside
-        labels, probabilities = _compact(self.oracle.ask(self.coding.decode(values)))
+        answered = self._oracle.ask(self.coding.decode(values))
+        self.target = self.target.including(answered)
+        answers, probabilities = self._read(answered)
         rows = np.concatenate([beside, len(self) + np.arange(len(values))])
         reach = self.weights[beside].sum()
         relative = np.ones(len(values)) if weights is None else weights
@@ -91,15 +84,20 @@ class Evidence:
         self.weights[rows] *= reach / self.weights[rows].sum()
         self.values = _extended(self.values, values)
         self.binned = _extended(self.binned, self.bins.of(values))
-        self.labels = _extended(self.labels, labels)
+        self.answers = _extended(self.answers, answers)
         if self.probabilities is not None and probabilities is not None:
             self.probabilities = _extended(self.probabilities, probabilities)
         return rows
 
+    def give_real_rows(self, share: float) -> None:
+        """Of the weight; the synthetic rows get the rest."""
+        for part, due in zip(np.split(self.weights, [self.n_real]), (share, 1 - share), strict=True):
+            part *= due / part.sum()
 
-def _compact(answers: Answers) -> tuple[np.ndarray, np.ndarray | None]:
-    probabilities = None if answers.probabilities is None else answers.probabilities.astype(np.float32)
-    return answers.labels.astype(np.intp), probabilities
+    def move_threshold(self, column: int, cut: int, threshold: float, beside: np.ndarray) -> None:
+        """Every mask that uses it moves with it. `beside` are the rows in the bins on its two sides."""
+        self.bins.thresholds[column, cut] = threshold
+        self.binned[beside, column] = cut + 1 + (self.values[beside, column] > threshold)
 
 
 def _extended(array: np.ndarray, more: np.ndarray) -> np.ndarray:

@@ -50,11 +50,8 @@ class NearbySampler:
         """For each row of the evidence, the real row that it was drawn near."""
 
     def top_up(self, region: Region, rows: np.ndarray, floor: int) -> np.ndarray:
-        """The region's rows, topped up to `floor` with synthetic ones. The root gets a large pool."""
-        evidence = self._evidence
-        if not region and len(evidence) == evidence.n_real:
-            return self._draw_pool(rows, floor)
-        lacking = floor - len(rows)
+        """The region's rows, topped up to `floor` with synthetic ones."""
+        evidence, lacking = self._evidence, floor - len(rows)
         if lacking <= 0:
             return rows
         found, starts = [], []
@@ -83,17 +80,19 @@ class NearbySampler:
         real = np.arange(self._evidence.n_real)
         return self._move(self._pick(real, np.ones(len(real)), count), 1.0)
 
-    def _draw_pool(self, real: np.ndarray, floor: int) -> np.ndarray:
-        evidence = self._evidence
+    def draw_pool(self, floor: int) -> None:
+        """Fill the root with so many rows that most nodes will need no more."""
+        evidence, real = self._evidence, self._evidence.everywhere
         most = min(_MOST_POOL_ROWS, _MOST_POOL_CELLS // evidence.values.shape[1])
         count = max(floor, min(_POOL * floor, most)) - len(real)
         if count <= 0:
-            return real
-        # Rare classes get more rows than their share, each of less weight.
-        shares = np.bincount(evidence.labels) / len(real)
-        boost = np.maximum(1, _RARE / np.count_nonzero(shares) / shares[evidence.labels])
+            return
+        # Rare answers get more rows than their share, each of less weight.
+        labels = evidence.target.labels(evidence.answers)
+        shares = np.bincount(labels) / len(real)
+        boost = np.maximum(1, _RARE / np.count_nonzero(shares) / shares[labels])
         start = self._pick(real, boost, count)
-        return self._add(self._move(start, 1.0), start, real, boost.mean() / boost[start] / _REAL_WEIGHT)
+        self._add(self._move(start, 1.0), start, real, boost.mean() / boost[start] / _REAL_WEIGHT)
 
     def _add(
         self, values: np.ndarray, start: np.ndarray, beside: np.ndarray, weights: np.ndarray | None = None
@@ -111,7 +110,7 @@ class NearbySampler:
         evidence, rng = self._evidence, self._rng
         if self._neighbours is None:
             real = evidence.values[: evidence.n_real]
-            self._neighbours = Neighbours(real, self._domains.is_flag, evidence.n_classes, rng)
+            self._neighbours = Neighbours(real, self._domains.is_flag, len(evidence.target.legend), rng)
         origins = self._origins[start]
         nearest = self._neighbours.of(origins)
         pairs = nearest[origins[:, None], rng.integers(nearest.shape[1], size=(len(start), 2 * _PAIRS))]

@@ -29,7 +29,7 @@ _REASONS = {
     Stop.MAX_NODES: "The tree reached MAX_NODES.",
     Stop.MAX_TOTAL_CONDITIONS: "The tree used all the conditions that it is allowed.",
     Stop.THIN: "This region is too thin to fill with MIN_EXAMPLES_PER_NODE rows.",
-    Stop.MERGED: "The leaves below it all gave the same class, so they were merged.",
+    Stop.MERGED: "The leaves below it all gave the same answer, so they were merged.",
 }
 
 
@@ -51,6 +51,14 @@ class Node:
     test: Test | None = None
     stop: Stop | None = None
     """None for a node with a test, and for a leaf that may yet be split."""
+
+    @property
+    def answer(self) -> int:
+        return self.label
+
+    def commonest(self, most: int) -> list[tuple[int, float]]:
+        """The largest of `shares`, each with its place in the legend."""
+        return sorted((pair for pair in enumerate(self.shares) if pair[1]), key=lambda pair: -pair[1])[:most]
 
     @property
     def is_leaf(self) -> bool:

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.phrases import joined, number_words, one_line, value_words
+from trepan_core.phrases import joined, number_words, one_line
 from trepan_core.tables.schema import Schema, as_category
 from trepan_core.tree.condition_text import category_words, condition_lines, heading, inline_words, is_flag
 from trepan_core.tree.conditions import Test
-from trepan_core.tree.nodes import NO, YES, Node
+from trepan_core.tree.nodes import Node
 from trepan_core.tree.spans import Span
-from trepan_core.tree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,20 @@ class Rule:
     spans: tuple[Span, ...]
     tests: tuple[Test, ...]
     schema: Schema
+
+    @classmethod
+    def of(cls, tests: list[Test], schema: Schema) -> Self:
+        """The tests on the way to a node, with nothing said twice."""
+        spans: dict[str, Span] = {}
+        # A span can settle part of an m-of-n test, whose remaining conditions may then all be required.
+        while required := [condition for test in tests if test.m == test.n for condition in test.conditions]:
+            for condition in required:
+                spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(
+                    condition
+                )
+            unsettled = (_unsettled(test, spans) for test in tests if test.m < test.n)
+            tests = [test for test in unsettled if test.m > 0]
+        return cls(tuple(spans.values()), tuple(tests), schema)
 
     def clauses(self) -> list[tuple[str, list[str]]]:
         """Each part as a heading and its lines. A span has one line and an empty heading."""
@@ -35,19 +48,6 @@ class Rule:
         if len(spans + tests) > 1:
             spans = [f"({words})" if " or " in words else words for words in spans]
         return " and ".join(spans + tests) or "every row"
-
-
-def rule_of(tree: Tree, node: Node) -> Rule:
-    """The tests on the way to a node, with nothing said twice."""
-    spans: dict[str, Span] = {}
-    tests = tree.tests_to(node)
-    # A span can settle part of an m-of-n test, whose remaining conditions may then all be required.
-    while required := [condition for test in tests if test.m == test.n for condition in test.conditions]:
-        for condition in required:
-            spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
-        unsettled = (_unsettled(test, spans) for test in tests if test.m < test.n)
-        tests = [test for test in unsettled if test.m > 0]
-    return Rule(tuple(spans.values()), tuple(tests), tree.schema)
 
 
 def _unsettled(test: Test, spans: dict[str, Span]) -> Test:
@@ -73,34 +73,25 @@ class Trace:
     leaf: Node
 
 
-def trace(tree: Tree, row: Any) -> Trace:
-    """Follow one row: a dict, a Series, a list of values or a table of one row."""
+def cells_of(row: Any, schema: Schema, names: list[str]) -> dict[str, Any]:
     is_flat = not isinstance(row, pd.Series) and getattr(row, "ndim", 0) == 1
     if is_flat or (isinstance(row, list | tuple) and all(map(pd.api.types.is_scalar, row))):
         row = [list(row)]
-    frame = tree.schema.select(row, tree.tested_columns)
+    frame = schema.select(row, names)
     if len(frame) != 1:
         raise TableError(f"Reasons are for one row, but {len(frame):,} were given. Pass rows.iloc[0], say.")
-    cells = {name: tree.schema[name].plain(frame[name]) for name in frame.columns}
-    node, met = tree.root, {}
-    while node.test:
-        met[node.path] = tuple(condition.holds(cells[condition.column]) for condition in node.test.conditions)
-        node = tree[node.path + (YES if sum(met[node.path]) >= node.test.m else NO)]
-    return Trace(cells, met, node)
+    return {name: schema[name].plain(frame[name]) for name in names}
 
 
-def reasons(tree: Tree, row: Any) -> str:
+def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schema) -> str:
     """Such as 'The tree answers "sick" because age is 63 (above 54) and sex is male.'"""
-    way = trace(tree, row)
     spans: dict[str, Span] = {}
-    for test in tree.tests_to(way.leaf):
-        for condition in test.conditions:
-            if condition.holds(way.cells[condition.column]):
-                span = spans.get(condition.column, Span(condition.column))
-                spans[condition.column] = span.meeting(condition)
-    facts = [_fact(span, way.cells[name], tree.schema) for name, span in spans.items()]
-    answer = f'The tree answers "{value_words(tree.classes[way.leaf.label])}"'
-    return f"{answer} because {joined(facts, 'and')}." if facts else f"{answer} for every row."
+    for condition in (condition for test in tests for condition in test.conditions):
+        if condition.holds(cells[condition.column]):
+            spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
+    facts = [_fact(span, cells[name], schema) for name, span in spans.items()]
+    why = f"because {joined(facts, 'and')}" if facts else "for every row"
+    return f'The tree answers "{answer}" {why}.'
 
 
 def _fact(span: Span, cell: Any, schema: Schema) -> str:

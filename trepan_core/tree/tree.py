@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trepan_core import export
-from trepan_core.tables.schema import Category, Schema, class_array
+from trepan_core.models.answers import Answers
+from trepan_core.tables.schema import Category, Schema
+from trepan_core.targets import Classes, Target
+from trepan_core.targets.scores import Score
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import NO, ROOT, YES, Node
+from trepan_core.tree.rules import Rule, Trace, cells_of, reasons
 
 if TYPE_CHECKING:
     import graphviz
@@ -22,9 +26,7 @@ class Tree:
     nodes: tuple[Node, ...]
     """In pre-order, the yes side first."""
     schema: Schema
-    classes: tuple[Category, ...]
-    class_weights: tuple[float, ...] | None = None
-    """What a row of each class counted for, under `class_weight="balanced"`."""
+    target: Target
 
     def __repr__(self) -> str:
         return f"Tree(n_nodes={self.n_nodes}, n_leaves={self.n_leaves}, n_conditions={self.n_conditions})"
@@ -46,9 +48,13 @@ class Tree:
         return [node for node in self.nodes if node.is_leaf]
 
     @property
-    def labels(self) -> np.ndarray:
-        """Each node's answer, as a position in `classes`."""
-        return np.array([node.label for node in self.nodes])
+    def classes(self) -> tuple[Category, ...]:
+        return self.target.names if isinstance(self.target, Classes) else ()
+
+    @property
+    def answers(self) -> np.ndarray:
+        """Each node's, in the target's terms."""
+        return np.array([node.answer for node in self.nodes])
 
     @property
     def tests(self) -> list[Test]:
@@ -70,6 +76,14 @@ class Tree:
     def tested_columns(self) -> list[str]:
         return list(dict.fromkeys(condition.column for test in self.tests for condition in test.conditions))
 
+    def words(self, node: Node) -> str:
+        """The node's answer."""
+        return self.target.words(node.answer)
+
+    def prediction(self, node: Node) -> Category:
+        """The node's answer, as `predict` gives it."""
+        return self.classes[node.label]
+
     def children(self, node: Node) -> tuple[Node, Node]:
         """The yes side and the no side."""
         return self[node.path + YES], self[node.path + NO]
@@ -79,6 +93,24 @@ class Tree:
         turns = ((self[node.path[:depth]].test, turn) for depth, turn in enumerate(node.path))
         return [test if turn == YES else test.negated() for test, turn in turns if test]
 
+    def reach_of(self, path: str, leaves: np.ndarray) -> np.ndarray:
+        """Whether each row comes to a node, given the leaves that `apply` found."""
+        first = self.positions[path]
+        while self[path].test:
+            path += NO
+        return (first <= leaves) & (leaves <= self.positions[path])
+
+    def rule(self, node: Node) -> Rule:
+        return Rule.of(self.tests_to(node), self.schema)
+
+    def trace(self, row: Any) -> Trace:
+        """Follow one row: a dict, a Series, a list of values or a table of one row."""
+        cells, node, met = cells_of(row, self.schema, self.tested_columns), self.root, {}
+        while node.test:
+            met[node.path] = tuple(one.holds(cells[one.column]) for one in node.test.conditions)
+            node = self[node.path + (YES if sum(met[node.path]) >= node.test.m else NO)]
+        return Trace(cells, met, node)
+
     def apply(self, rows: Any) -> np.ndarray:
         """The leaf that each row reaches, as a position in `nodes`."""
         from trepan_core.tree.routing import route  # numba is slow to import, and a drawing needs none
@@ -87,18 +119,25 @@ class Tree:
 
     def predict(self, rows: Any) -> np.ndarray:
         """Each row's class, in the model's own labels."""
-        return class_array(self.classes)[self.labels].take(self.apply(rows))
+        return self.target.predictions(self.answers).take(self.apply(rows))
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """How the model's answers divide in each row's leaf. It is not the probability of the outcome."""
-        shares = np.array([node.shares for node in self.nodes]) * (self.class_weights or 1.0)
+        labels = np.arange(len(self.classes))
+        shares = np.array([node.shares for node in self.nodes]) * self.target.costs(
+            labels, np.ones(len(labels))
+        )
         return (shares / shares.sum(axis=1, keepdims=True)).take(self.apply(rows), axis=0)
+
+    def fidelity(self, rows: Any, answers: Answers) -> Score:
+        """How closely it follows a model that gave these answers."""
+        target = self.target.including(answers)
+        return target.score(target.read(answers), self.answers.take(self.apply(rows)))
 
     def reasons(self, row: Any) -> str:
         """Why one row gets its answer, in a sentence."""
-        from trepan_core.tree.rules import reasons  # that module builds on this one
-
-        return reasons(self, row)
+        way = self.trace(row)
+        return reasons(self.words(way.leaf), self.tests_to(way.leaf), way.cells, self.schema)
 
     def to_text(self) -> str:
         return export.to_text(self)

@@ -16,9 +16,8 @@ from trepan_core.classtree import BinClassTree, answers
 from trepan_core.classtree.branch_names import branch_words
 from trepan_core.classtree.typed import write_list
 from trepan_core.evaluation.cases import table_of
-from trepan_core.phrases import percent, value_words
+from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
-from trepan_core.tree.rules import rule_of, trace
 
 T = TypeVar("T")
 CONFUSIONS, BALANCED, CHAIN, TYPED = "Confusions", "Balanced", "Chain", "Typed"
@@ -57,13 +56,13 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
     if source == LEAF:
         return _leaf_start(tree, _choose_leaf(choices, tree))
     if study is None:
-        return _leaf_start(tree, trace(tree, workspace.row).leaf)
+        return _leaf_start(tree, tree.trace(workspace.row).leaf)
 
     rows = study.check.rows[study.check.features]
     if source == WHAT_IF and workspace.row:
-        row, which = table_of(study.trial, workspace.row), "the what-if row"
+        row, which = table_of(study, workspace.row), "the what-if row"
     else:
-        job = workspace.job("hesitant row", lambda _: answers.hesitant_row(study.trial, rows))
+        job = workspace.job("hesitant row", lambda _: answers.hesitant_row(study, rows))
         number = st.number_input(
             "Row",
             1,
@@ -78,9 +77,9 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
         f"The sliders start at the model's probabilities for {which}. Each one shifts them between its two "
         "sides, and changes nothing in the model."
     )
-    if study.trial.answers.probabilities is None:
+    if study.held_out.answers.probabilities is None:
         caption += " It gives only labels, so one class has it all; a leaf shows a mix."
-    return Start(answers.ask(study.trial, row, len(tree.classes))[0], caption)
+    return Start(answers.probabilities_of(study.oracle.ask(row), len(tree.classes))[0], caption)
 
 
 def equal_start(n_classes: int) -> Start:
@@ -96,7 +95,7 @@ def derived_shape(workspace: Workspace, tree: Tree, names: list[str]) -> BinClas
         return None
     if (study := workspace.study) is None:
         return answers.confusions_of_tree(tree, names)
-    return _finished(workspace.job("confusions", lambda _: answers.confusions_of_model(study.trial, names)))
+    return _finished(workspace.job("confusions", lambda _: answers.confusions_of_model(study, names)))
 
 
 def choose_branch(choices: dict[str, Any], classes: BinClassTree, numbers: list[int]) -> int:
@@ -132,13 +131,13 @@ def _finished(job: Job[T]) -> T:
 
 def _leaf_start(tree: Tree, leaf: Node) -> Start:
     what = "mean probabilities" if leaf.probabilities else "mix of answers"
-    caption = f"The sliders start at the model's {what} in the leaf for {markdown_text(rule_of(tree, leaf))}."
+    caption = f"The sliders start at the model's {what} in the leaf for {markdown_text(tree.rule(leaf))}."
     return Start(answers.probabilities_at(leaf), caption)
 
 
 def _choose_leaf(choices: dict[str, Any], tree: Tree) -> Node:
     leaves = {
-        f"Leaf {number}: {value_words(tree.classes[leaf.label])}, {percent(leaf.reach)} of rows": leaf
+        f"Leaf {number}: {tree.words(leaf)}, {percent(leaf.reach)} of rows": leaf
         for number, leaf in enumerate(tree.leaves, 1)
     }
     keywords = kept(choices, "class_leaf", next(iter(leaves)), leaves)

@@ -12,12 +12,12 @@ from dashboard.state.workspace import Workspace
 from trepan_core.classtree import BinClassTree
 from trepan_core.classtree.distinctions import distinctions
 from trepan_core.classtree.question import explain_branch
-from trepan_core.explanation import Study
+from trepan_core.study import Study
 from trepan_core.tree import Tree
 
 
 def class_findings(workspace: Workspace, study: Study, tree: Tree, classes: BinClassTree) -> None:
-    job = workspace.job(("distinctions", classes), lambda _: distinctions(classes, study.trial, tree))
+    job = workspace.job(("distinctions", classes), lambda _: distinctions(classes, study, tree))
     if (found := outcome(job, "Comparing the decision tree with the model")) is None:
         return
     missed, drill_down = st.columns(2, gap="medium")
@@ -27,7 +27,7 @@ def class_findings(workspace: Workspace, study: Study, tree: Tree, classes: BinC
         missing, known = found.missed.sum(), found.drawn.sum()
         worst = f" These are the worst {MOST_BRANCHES} branches." * (len(found.missed) > MOST_BRANCHES)
         st.markdown(
-            f"On {len(study.trial.held_out_rows):,} held-out rows, its probabilities diverge from the "
+            f"On {len(study.held_out):,} held-out rows, its probabilities diverge from the "
             f"model's by **{missing:.3f}** nats, and those of a tree with no tests by {known:.3f}.{worst}",
             help="A nat is the unit of KL divergence, and 0 means the same probabilities. The branches "
             "add up to the whole. “80% sure” is the model's average probability for the likelier side.",

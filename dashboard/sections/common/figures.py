@@ -1,30 +1,27 @@
 """Figures and classes as Markdown, worded alike on every page."""
 
 from dashboard.escaping import markdown_text
-from trepan_core.evaluation import Share
-from trepan_core.export import class_colours
-from trepan_core.phrases import counted, percent, value_words
-from trepan_core.tables.schema import Category
-from trepan_core.tree import Tree
+from trepan_core.phrases import counted, percent
+from trepan_core.targets.scores import Score
+from trepan_core.tree import Node, Tree
 
 
-def class_name(tree: Tree, name: Category) -> str:
-    """With its colour in front."""
-    colours = dict(zip(tree.classes, class_colours(len(tree.classes)), strict=True))
-    return f':color[■]{{foreground="{colours.get(name, "gray")}"}}&nbsp;{markdown_text(value_words(name))}'
+def in_colour(tree: Tree, words: str, label: int) -> str:
+    """An answer, with the colour of its place in the legend in front."""
+    colour = tree.target.colours[label] if label < len(tree.target.legend) else "gray"
+    return f':color[■]{{foreground="{colour}"}}&nbsp;{markdown_text(words)}'
 
 
-def class_names(tree: Tree) -> list[str]:
-    """As plain text, for charts and tables."""
-    return [value_words(name) for name in tree.classes]
+def answer_of(tree: Tree, node: Node) -> str:
+    return in_colour(tree, tree.words(node), node.label)
 
 
-def evidence_for(share: Share) -> str:
+def evidence_for(share: Score) -> str:
     if not share.count:
         return "No held-out row comes here."
     low, high = map(percent, share.interval)
     return markdown_text(
-        f"{share.hits:,} of {counted(share.count, 'held-out row')}; 95% interval {low} to {high}"
+        f"{share.tally} held-out row{'s' * (share.count != 1)}; 95% interval {low} to {high}"
     )
 
 

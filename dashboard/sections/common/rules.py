@@ -7,13 +7,12 @@ from typing import Any
 import streamlit as st
 
 from dashboard.escaping import markdown_text
-from dashboard.sections.common.figures import class_name, evidence_for
+from dashboard.sections.common.figures import answer_of, evidence_for
 from dashboard.sections.common.widgets import kept
 from dashboard.state.callbacks import callback
-from trepan_core.explanation import Explanation
 from trepan_core.phrases import percent
+from trepan_core.result import Explanation
 from trepan_core.tree import Node, Tree
-from trepan_core.tree.rules import rule_of
 
 _RULES_A_PAGE = 12
 COMMONEST, WEAKEST = "Most rows first", "Least sure first"
@@ -39,9 +38,7 @@ def rule_cards(explanation: Explanation, choices: dict[str, Any], on_open: Calla
     for leaf in leaves[(page - 1) * _RULES_A_PAGE : page * _RULES_A_PAGE]:
         share = agreement[leaf.path]
         verdict = f"The model agrees on {markdown_text(percent(share.value))}: " if share.count else ""
-        title = (
-            f"{class_name(tree, tree.classes[leaf.label])}, for {markdown_text(percent(leaf.reach))} of rows"
-        )
+        title = f"{answer_of(tree, leaf)}, for {markdown_text(percent(leaf.reach))} of rows"
         card = grid.card(title, caption=verdict + evidence_for(share))
         card.header_extras.button("Show", f"show_rule_{leaf.path}", on_click=callback(on_open, leaf.path))
         card.markdown(rule_text(tree, leaf))
@@ -50,14 +47,11 @@ def rule_cards(explanation: Explanation, choices: dict[str, Any], on_open: Calla
 def rule_text(tree: Tree, node: Node) -> str:
     """As Markdown, one part a line."""
     parts = []
-    for index, (heading, lines) in enumerate(rule_of(tree, node).clauses()):
+    for index, (heading, lines) in enumerate(tree.rule(node).clauses()):
         opening, texts = "**and**" if index else "**If**", [markdown_text(line) for line in lines]
         bullets = "".join(f"\n- {text}" for text in texts)
         parts.append(f"{opening} {heading.lower()}:{bullets}\n\n" if heading else f"{opening} {texts[0]}  \n")
-    if node.is_leaf:
-        ending = f"the tree answers **{class_name(tree, tree.classes[node.label])}**"
-    else:
-        ending = "a row comes to this test"
+    ending = f"the tree answers **{answer_of(tree, node)}**" if node.is_leaf else "a row comes to this test"
     if parts:
         return "".join([*parts, f"**then** {ending}."])
     return (

@@ -4,16 +4,14 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard.sections.common.figures import class_names
 from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Workspace
 from trepan_core.evaluation.cases import Cases
-from trepan_core.explanation import Explanation
 from trepan_core.phrases import percent, value_words
+from trepan_core.result import Explanation
 from trepan_core.tables.schema import column_names
 
 MOST_ROWS, MOST_COLUMNS, MOST_LINES = 500, 100, 8
@@ -57,12 +55,12 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
         workspace.open_row(cases, position)
         then()
 
-    names = np.array(class_names(cases.tree), object)
-    answers = {
+    words = cases.tree.target.words
+    answers: dict[str, Any] = {
         "open": "What if",
         "Row": cases.names,
-        "The model": names[cases.model_labels],
-        "The tree": names[cases.tree_labels],
+        "The model": [*map(words, cases.model_answers)],
+        "The tree": [*map(words, cases.tree_answers)],
     }
     if cases.truth is not None:
         answers["The label"] = [None if pd.isna(cell) else value_words(cell) for cell in cases.truth]

@@ -14,7 +14,7 @@ from dashboard.state.visitors import current_visit
 from dashboard.state.workspace import Workspace
 
 if TYPE_CHECKING:
-    from trepan_core.explanation import Explanation
+    from trepan_core.result import Explanation
 
 
 def need_workspace(promise: str) -> Workspace:

@@ -9,6 +9,8 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.state.callbacks import callback
 from trepan_core.errors import TrepanError
+from trepan_core.options import Option
+from trepan_core.tables.reading.hints import items_of
 
 
 def showing(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -46,6 +48,28 @@ def kept(
     return showing(
         key, value if among is None or value in among else default, lambda new: choices.update({key: new})
     )
+
+
+def option_control(option: Option, value: Any, on_change: Callable[[Any], object]) -> None:
+    """The widget for an option's kind. `on_change` gets None for an empty field."""
+
+    def tied(shown: Any, read: Callable[[Any], Any] = lambda new: new) -> dict[str, Any]:
+        widget = showing(f"option_{option.name}", shown, lambda new: on_change(read(new)))
+        return {"label": option.label, "help": option.help, **widget}
+
+    match option.kind:
+        case "switch":
+            st.toggle(**tied(value))
+        case "choice":
+            st.selectbox(options=option.choices, index=None, placeholder="Automatic", **tied(value))
+        case "count":
+            (low, high), start = option.bounds, option.default
+            st.number_input(min_value=low, max_value=high, value=start, placeholder="No limit", **tied(value))
+        case "names":
+            text = ", ".join(map(str, value or ()))
+            st.text_input(placeholder="With commas between", **tied(text, lambda new: items_of(new) or None))
+        case _:
+            st.text_input(placeholder="Automatic", **tied(value or "", lambda new: new or None))
 
 
 def go_to(page: str) -> None:

@@ -5,12 +5,12 @@ import streamlit as st
 from dashboard.charts.bars import spread
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.chart import show_chart
-from dashboard.sections.common.figures import class_name, class_names, evidence_for
+from dashboard.sections.common.figures import evidence_for, in_colour
 from dashboard.sections.common.rules import rule_text
 from trepan_core.evaluation.cases import Cases
 from trepan_core.evaluation.distribution import distribution
-from trepan_core.explanation import Explanation
 from trepan_core.phrases import counted, percent
+from trepan_core.result import Explanation
 from trepan_core.tree import Node, Op
 from trepan_core.tree.condition_text import condition_words
 
@@ -24,11 +24,10 @@ def node_details(explanation: Explanation, node: Node) -> None:
     with st.container(horizontal=True, wrap=False):
         st.metric("Rows that come here", markdown_text(percent(node.reach)))
         st.metric("The model agrees on", markdown_text(percent(agreement.value)) if agreement.count else None)
-    commonest = sorted(zip(node.shares, tree.classes, strict=True), key=lambda pair: -pair[0])[:_MOST_CLASSES]
+    commonest = node.commonest(_MOST_CLASSES)
     mix = " &ensp; ".join(
-        f"{class_name(tree, name)}:&nbsp;{markdown_text(percent(share))}"
-        for share, name in commonest
-        if share
+        f"{in_colour(tree, tree.target.legend[label], label)}:&nbsp;{markdown_text(percent(share))}"
+        for label, share in commonest
     )
     facts = {
         ":gray[Agreement]": evidence_for(agreement),
@@ -59,7 +58,7 @@ def node_distributions(cases: Cases, node: Node) -> None:
         with grid.container(gap="xxsmall"):
             st.markdown(f"**{markdown_text(condition_words(condition, tree.schema))}**{left_out}")
             show_chart(
-                spread(values, condition, class_names(tree)),
+                spread(values, condition, tree.target),
                 f"The values of {condition.column}",
                 f"spread_{index}",
             )

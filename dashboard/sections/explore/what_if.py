@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.escaping import markdown_text
-from dashboard.sections.common.figures import class_name
+from dashboard.sections.common.figures import answer_of, in_colour
 from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.widgets import kept, showing
 from dashboard.state.workspace import Workspace
@@ -66,20 +66,21 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
 
 
 def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
-    answer = tree.predict(row)[0]
+    leaf = tree.trace(row).leaf
     left, right = st.columns(2, border=True, gap="xsmall")
-    left.markdown(f":gray[The tree]  \n**{class_name(tree, answer)}**")
+    left.markdown(f":gray[The tree]  \n**{answer_of(tree, leaf)}**")
     if workspace.study is None:
         right.markdown(":gray[The model  \nis not in a saved tree]")
         return
     try:
-        theirs, probability = model_answer(workspace.study.trial, row)
+        target, answer, probability = model_answer(workspace.study, tree, row)
     except TrepanError as error:
         show_problem(error)
         return
-    verdict = "agrees" if theirs == answer else ":red-badge[differs]"
+    verdict = "agrees" if answer == leaf.answer else ":red-badge[differs]"
     chance = "" if probability is None else f" :gray[({markdown_text(percent(probability))})]"
-    right.markdown(f":gray[The model] {verdict}  \n**{class_name(tree, theirs)}**{chance}")
+    theirs = in_colour(tree, target.words(answer), target.labels(answer))
+    right.markdown(f":gray[The model] {verdict}  \n**{theirs}**{chance}")
 
 
 def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:

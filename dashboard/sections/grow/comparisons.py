@@ -1,6 +1,6 @@
 """Beneath the growing tree: fidelity against size, pinned runs, and the sweep."""
 
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -16,9 +16,8 @@ from dashboard.sections.grow.settings_panel import settings_in_words
 from dashboard.state.callbacks import callback
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import MOST_PINS, Workspace
-from trepan_core.evaluation import sweep
-from trepan_core.evaluation.sweep import MIN_EXAMPLES
-from trepan_core.explanation import Explanation
+from trepan_core.evaluation.sweep import MAX_NODES, MIN_EXAMPLES
+from trepan_core.result import Explanation
 
 
 def size_chart(workspace: Workspace, explanation: Explanation) -> None:
@@ -63,11 +62,13 @@ def sweep_section(workspace: Workspace) -> None:
         return
 
     def start() -> None:
-        settings = study.settled(workspace.run.settings)
-        examples = sorted({*MIN_EXAMPLES, settings.min_examples_per_node})
-        work = partial(sweep, study.trial, settings, min_examples_per_node=examples)
+        examples = sorted({*MIN_EXAMPLES, workspace.run.settings.min_examples_per_node})
+        settings: dict[str, Any] = vars(workspace.run.settings) | {
+            "max_nodes": MAX_NODES,
+            "min_examples_per_node": examples,
+        }
         if workspace.sweep is None or workspace.sweep.is_done:
-            workspace.sweep = Job(lambda job: work(progress=job.report), long=True)
+            workspace.sweep = Job(lambda job: study.sweep(progress=job.report, **settings), long=True)
 
     job, controls = workspace.sweep, st.container(horizontal=True, vertical_alignment="center")
     result = outcome(job, "Growing a tree for each pair") if job else None

@@ -8,7 +8,7 @@ from dashboard.sections.common.progress import watch
 from dashboard.sections.common.waiting import show_no_tree
 from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Run, Workspace
-from trepan_core.explanation import Explanation
+from trepan_core.result import Explanation
 
 
 def while_growing(run: Run, n_steps_shown: int) -> None:

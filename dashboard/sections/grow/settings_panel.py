@@ -6,23 +6,13 @@ from typing import Any
 import streamlit as st
 
 from dashboard.escaping import markdown_text
-from dashboard.sections.common.widgets import showing
+from dashboard.sections.common.widgets import option_control, showing
 from dashboard.state.workspace import Workspace
 from trepan_core.phrases import counted
-from trepan_core.settings import PRESETS, SPECS, Settings
+from trepan_core.settings import PRESETS, SETTINGS, Settings
 
 MAX_NODES = (*range(1, 32, 2), 41, 51, 63, 95, 127, 255, 511, 1_023)
 MIN_EXAMPLES = (0, 30, 100, 200, 300, 500, 1_000, 2_000, 3_000, 5_000, 10_000, 30_000, 100_000)
-LABELS = {
-    "max_nodes": "MAX_NODES · how large",
-    "min_examples_per_node": "MIN_EXAMPLES_PER_NODE · how sure",
-    "max_conditions": "Conditions in one test",
-    "max_total_conditions": "Conditions in the whole tree",
-    "method": "Method",
-    "exclude": "Columns that the tree may not test",
-    "class_weight": "Give rare classes leaves of their own",
-    "random_state": "Seed",
-}
 _SET_BY_PRESETS = ("max_nodes", "min_examples_per_node", "max_conditions")
 
 
@@ -38,11 +28,10 @@ def settings_panel(workspace: Workspace) -> None:
 
     def tied(name: str) -> dict[str, Any]:
         widget = showing(name, getattr(settings, name), lambda value: change(**{name: value}))
-        return {"label": LABELS[name], "help": SPECS[name].help, **widget}
+        return {"label": SETTINGS[name].label, "help": SETTINGS[name].help, **widget}
 
-    def number(name: str, **looks: Any) -> None:
-        low, high = SPECS[name].bounds or (None, None)
-        st.number_input(min_value=low, max_value=high, **tied(name), **looks)
+    def control(name: str) -> None:
+        option_control(SETTINGS[name], getattr(settings, name), lambda value: change(**{name: value}))
 
     preset = next((name for name, one in PRESETS.items() if _essentials(one) == _essentials(settings)), None)
     chosen = showing("preset", preset, lambda name: change(**_essentials(PRESETS.get(name, settings))))
@@ -54,19 +43,21 @@ def settings_panel(workspace: Workspace) -> None:
 
     with st.popover("More", icon=":material/tune:", width="stretch"):
         st.segmented_control(
-            options=SPECS["method"].choices, format_func=str.capitalize, required=True, **tied("method")
+            options=SETTINGS["method"].choices, format_func=str.capitalize, required=True, **tied("method")
         )
-        number("max_conditions")
-        number("max_total_conditions", value=None, placeholder="No limit")
+        control("max_conditions")
+        control("max_total_conditions")
         excluded = showing("exclude", list(settings.exclude), lambda names: change(exclude=names))
-        st.multiselect(LABELS["exclude"], workspace.study.check.features, placeholder="None", **excluded)
+        st.multiselect(
+            SETTINGS["exclude"].label, workspace.study.check.features, placeholder="None", **excluded
+        )
         balanced = showing(
             "balanced",
             bool(settings.class_weight),
             lambda on: change(class_weight="balanced" if on else None),
         )
-        st.toggle(LABELS["class_weight"], **balanced)
-        number("random_state")
+        st.toggle(SETTINGS["class_weight"].label, **balanced)
+        control("random_state")
 
 
 def _essentials(settings: Settings) -> dict[str, int]:

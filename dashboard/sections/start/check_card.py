@@ -11,6 +11,7 @@ from dashboard.sections.common.widgets import go_to
 from dashboard.server.hosting import is_private
 from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
+from trepan_core.options import as_flags
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
@@ -64,7 +65,7 @@ def _show(finding: "Finding", visit: Visit, intake: "Intake") -> None:
     for fix in finding.fixes:
         # Made now, so that a click applies to the files that the message names, even if others came since.
         fixed = intake.inputs.with_options(**fix.options)
-        key = f"fix_{intake.findings.index(finding)}_{fix.flags}_{id(intake)}"
+        key = f"fix_{intake.findings.index(finding)}_{as_flags(fix.options)}_{id(intake)}"
         buttons.button(
             markdown_text(fix.label),
             key,

@@ -8,12 +8,12 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.progress import watch
-from dashboard.sections.common.widgets import showing
+from dashboard.sections.common.widgets import option_control
 from dashboard.sections.start.demo_cards import download_file
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
-from trepan_core.models.options import OPTIONS
+from trepan_core.models.options import MODEL_OPTIONS
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
@@ -61,17 +61,6 @@ def _options(visit: Visit) -> None:
     def change(name: str, value: Any) -> None:
         visit.load(visit.inputs.with_options(**{name: value}))
 
-    def rename(text: str) -> None:
-        change("class_names", [name.strip() for name in text.split(",")] if text.strip() else None)
-
-    def tied(name: str) -> dict[str, Any]:
-        value = getattr(visit.inputs.options, name)
-        return {"help": OPTIONS[name].help, **showing(f"option_{name}", value, partial(change, name))}
-
-    for name, option in OPTIONS.items():
-        if option.choices:
-            st.selectbox(name.capitalize(), option.choices, None, placeholder="Automatic", **tied(name))
-    st.toggle("One-hot inputs", **tied("one_hot"))
-    st.toggle("Categories as codes", **tied("codes"))
-    names = showing("option_class_names", ", ".join(map(str, visit.inputs.options.class_names or ())), rename)
-    st.text_input("Class names, with commas between", help=OPTIONS["class_names"].help, **names)
+    for name, option in MODEL_OPTIONS.items():
+        if name != "trust":
+            option_control(option, getattr(visit.inputs.options, name), partial(change, name))

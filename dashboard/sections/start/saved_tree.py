@@ -16,7 +16,7 @@ def saved_tree(visit: Visit) -> None:
 
     def open_file(file: File) -> None:
         import_engine()
-        from trepan_core.explanation import Explanation
+        from trepan_core.result import Explanation
 
         try:
             visit.open_saved(file.name, Explanation.from_json(file.content))

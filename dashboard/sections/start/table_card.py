@@ -1,12 +1,12 @@
 """The Start page's table: the file, how to read it, and what each column is for."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from dashboard.escaping import markdown_text
-from dashboard.sections.common.widgets import showing
+from dashboard.sections.common.widgets import option_control, showing
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
@@ -58,19 +58,8 @@ def _reading_options(visit: Visit) -> None:
         # These can rename the columns, and move the rows that a network of ours was kept from.
         visit.load(visit.inputs.changed(reading=reading, roles={}, is_ours=False))
 
-    for option in READING_OPTIONS:
-        value, key = visit.inputs.reading.get(option.name), f"reading_{option.name}"
-        looks: dict[str, Any] = {"help": option.help, "placeholder": "Automatic"}
-        if option.choices:
-            st.selectbox(
-                option.label,
-                option.choices,
-                None,
-                **looks,
-                **showing(key, value or None, partial(change, option.name)),
-            )
-        else:
-            st.text_input(option.label, **looks, **showing(key, value or "", partial(change, option.name)))
+    for name, option in READING_OPTIONS.items():
+        option_control(option, visit.inputs.reading.get(name) or None, partial(change, name))
 
 
 def _test_table(visit: Visit) -> None:

@@ -8,8 +8,8 @@ from dashboard.sections.common.widgets import kept
 from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Workspace
 from trepan_core.evaluation.cases import MOST_EXAMPLES, example_rows
-from trepan_core.explanation import Explanation
 from trepan_core.export import FORMATS, Options
+from trepan_core.result import Explanation
 
 
 def downloads(workspace: Workspace, explanation: Explanation) -> None:
@@ -59,5 +59,5 @@ def _options(workspace: Workspace, explanation: Explanation) -> Options:
         help=f"Up to {MOST_EXAMPLES} held-out rows where tree and model differ. Otherwise it holds none.",
         **kept(choices, "report_rows", False),
     ):
-        rows = example_rows(study.trial, explanation.tree)
+        rows = example_rows(study, explanation.tree)
     return Options(depth, ways[way], rows)

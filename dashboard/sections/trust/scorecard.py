@@ -8,12 +8,11 @@ from dashboard.charts.fidelity import shares
 from dashboard.charts.frame import ACCENT, NEUTRAL
 from dashboard.charts.grids import confusion
 from dashboard.sections.common.chart import show_chart
-from dashboard.sections.common.figures import class_names, evidence_for
-from trepan_core.evaluation import Share
+from dashboard.sections.common.figures import evidence_for
 from trepan_core.evaluation.scorecard import commonest_label
-from trepan_core.explanation import Explanation
-from trepan_core.export import class_colours
 from trepan_core.phrases import percent
+from trepan_core.result import Explanation
+from trepan_core.targets.scores import Score
 
 MOST_LINES = 12
 
@@ -22,7 +21,7 @@ def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
     card = explanation.held_out
     grid = st.grid(3, min_column_width=260)
 
-    def figure(title: str, share: Share, remark: str) -> None:
+    def figure(title: str, share: Score, remark: str) -> None:
         with grid.container(border=True, height="stretch", gap="xxsmall"):
             st.metric(title, f"{share.value:.1%}")
             st.caption(f"{evidence_for(share)}. {remark}")
@@ -49,7 +48,7 @@ def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
 
 def fidelity_charts(explanation: Explanation) -> None:
     card, tree = explanation.held_out, explanation.tree
-    names, colours = class_names(tree), class_colours(len(tree.classes))
+    names, colours = tree.target.legend, tree.target.colours
     left, right = st.columns(2)
 
     with _card(left, "Against simpler answers", "Fidelity, with its 95% interval."):

@@ -9,8 +9,8 @@ from dashboard.sections.common.progress import worked_out
 from dashboard.sections.common.waiting import show_needs_model
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import Workspace
-from trepan_core.evaluation import Stability, stability
-from trepan_core.explanation import Explanation
+from trepan_core.evaluation import Stability
+from trepan_core.result import Explanation
 from trepan_core.tree.condition_text import condition_words
 
 N_TREES = 5
@@ -24,7 +24,7 @@ def stability_section(workspace: Workspace, explanation: Explanation) -> None:
     first = explanation.tree if workspace.run.is_complete else None
 
     def regrow(job: Job[Stability]) -> Stability:
-        return stability(study.trial, explanation.settings, N_TREES, progress=job.report, first=first)
+        return study.stability(N_TREES, progress=job.report, first=first, **vars(explanation.settings))
 
     st.caption(f"Synthetic rows are drawn at random, so we grow {N_TREES} trees from as many seeds.")
     if (result := worked_out(workspace, "stability", regrow, "Growing them", long=True)) is None:

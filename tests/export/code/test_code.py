@@ -27,6 +27,7 @@ from tests.export.trees import (
 )
 from trepan_core.errors import TrepanError
 from trepan_core.tables.schema import Column, Schema
+from trepan_core.targets import Classes
 from trepan_core.tree import Op, Tree
 
 
@@ -92,7 +93,7 @@ def test_every_leaf_of_a_long_chain_is_reached(run):
 @pytest.mark.parametrize("classes", [(False, True), (-1, 7), (0.1, 2.0)])
 def test_classes_keep_their_values(run, classes):
     rows = pd.DataFrame([PATIENT | {"age": 30}, PATIENT])
-    assert run(replace(HEART, classes=classes), rows) == list(classes)
+    assert run(replace(HEART, target=Classes(classes)), rows) == list(classes)
 
 
 def test_a_single_precision_value_on_a_threshold_meets_it():
@@ -113,7 +114,7 @@ def test_python_takes_every_spelling_of_a_missing_value(gap):
 def test_python_knows_a_date_by_its_text_as_the_tree_does():
     schema = Schema((Column("day", "category", categories=("2020-01-01", "2020-01-02")),))
     test = single("day", Op.ONE_OF, categories=("2020-01-01",))
-    tree = Tree((node("", 0, 1, test), node("y", 1, 0.5), node("n", 0, 0.5)), schema, ("no", "yes"))
+    tree = Tree((node("", 0, 1, test), node("y", 1, 0.5), node("n", 0, 0.5)), schema, Classes(("no", "yes")))
     rows = pd.DataFrame({"day": [date(2020, 1, 1), date(2020, 1, 2)]})
     assert by_python(tree, rows) == list(tree.predict(rows)) == ["yes", "no"]
 

@@ -13,8 +13,8 @@ from PIL import Image
 
 from tests.export.trees import AWKWARD, AWKWARD_SCHEMA, HEART, PATIENT, named_after, random_tree
 from trepan_core.errors import SettingsError
-from trepan_core.export import class_colours
 from trepan_core.export.pictures.typesetting import text_width, wrap
+from trepan_core.targets.classes import class_colours
 
 
 def texts(svg):

@@ -93,11 +93,14 @@ def test_a_version_1_file_opens_for_good():
         (b'{"format": "\xff"}', "damaged"),
         ('{"a":' * 100_000, "damaged"),
         (HEART.to_json(), "without its growth steps"),
-        (edited(SAVED, ["version"], 2), "format version 2.*Upgrade"),
+        (edited(SAVED, ["version"], 3), "format version 3.*Upgrade"),
         (edited(SAVED, ["tree", "nodes", 6], GONE), "nodes are missing"),
         (edited(SAVED, ["tree", "nodes", 3, "label"], 2), "'yyy' answers an unknown class"),
         (edited(SAVED, ["tree", "nodes", 0, "test", "m"], 0), "asks for 0 of 1"),
-        (edited(SAVED, ["tree", "nodes", 0, "test", "conditions", 0, "threshold"], GONE), "field is missing"),
+        (
+            edited(SAVED, ["tree", "nodes", 0, "test", "conditions", 0, "threshold"], GONE),
+            'field "threshold" is missing',
+        ),
         (
             edited(SAVED, ["tree", "nodes", 0, "test", "conditions", 0, "threshold"], 55),
             "do not lead to its tree",

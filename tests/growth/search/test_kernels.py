@@ -7,12 +7,15 @@ from trepan_core.binning.masks import Mask, MaskTest
 from trepan_core.growth.search.ascent import HARD, SOFT, ascend, best_condition, thin
 from trepan_core.growth.search.compatibility import may_join
 from trepan_core.growth.search.gain import EMPTY, SplitSearch
+from trepan_core.growth.search.objective import Objective, row_keys
 from trepan_core.growth.search.shortlist import best_sums
-from trepan_core.growth.search.subtrees import Objective, row_keys
-from trepan_core.growth.search.thresholds import router
+from trepan_core.growth.search.thresholds import leaves_reached
+from trepan_core.growth.search.tree import Fork, Leaf
 from trepan_core.growth.stopping import is_pure
+from trepan_core.targets import Classes
 
 LAYOUT = Layout(np.array([7, 5, 6, 3, 6]), np.array([False, True, False, False, True]))
+CLASSES = Classes((0, 1, 2))
 SEEDS = range(12)
 
 
@@ -26,6 +29,12 @@ def candidates(columns=range(5)):
         for column in columns
         for bits in naive.every_mask(*(part[column] for part in LAYOUT))
     ]
+
+
+def search_tree(tests, path=""):
+    return (
+        Fork(tests[path], *(search_tree(tests, path + turn) for turn in "yn")) if path in tests else Leaf(0)
+    )
 
 
 def random_test(rng, columns=(0, 1, 2)):
@@ -45,7 +54,9 @@ def random_test(rng, columns=(0, 1, 2)):
 )
 def test_the_best_gain_is_the_hand_calculated_one(x, y, bits):
     evidence = naive.evidence_of(np.array(x)[:, None], lambda rows: np.array(y))
-    split = SplitSearch(evidence.binned, evidence.labels, np.arange(len(x)), evidence.weights)
+    split = SplitSearch(
+        evidence.target, evidence.binned, evidence.answers, np.arange(len(x)), evidence.weights
+    )
     assert split.extended(EMPTY, 1, evidence.bins.layout)[0] == pytest.approx(bits, abs=5e-4)
 
 
@@ -53,7 +64,7 @@ def test_the_best_gain_is_the_hand_calculated_one(x, y, bits):
 def test_the_best_single_condition_is_the_best_of_all(seed):
     rng = np.random.default_rng(seed)
     binned, labels, weights = random_bins(rng), rng.integers(2, size=120), rng.random(120)
-    gain, test = SplitSearch(binned, labels, np.arange(120), weights).extended(EMPTY, 1, LAYOUT)
+    gain, test = SplitSearch(CLASSES, binned, labels, np.arange(120), weights).extended(EMPTY, 1, LAYOUT)
     gains = [naive.gain(labels, weights, naive.passes(binned, MaskTest(1, (mask,)))) for mask in candidates()]
     assert gain == pytest.approx(max(gains))
     assert gain == pytest.approx(naive.gain(labels, weights, naive.passes(binned, test)))
@@ -66,7 +77,9 @@ def test_the_best_added_threshold_is_the_best_of_all(seed, raise_m):
     binned, labels, weights = random_bins(rng), rng.integers(3, size=120), rng.random(120)
     start = random_test(rng, (1, 4))
     m = start.m + raise_m
-    gain, _ = SplitSearch(binned, labels, np.arange(120), weights).extended(start, m, LAYOUT.without([1, 4]))
+    gain, _ = SplitSearch(CLASSES, binned, labels, np.arange(120), weights).extended(
+        start, m, LAYOUT.without([1, 4])
+    )
     constant = [naive.passes(binned, MaskTest(m - held, start.masks)) for held in (0, 1)]
     sides = [naive.passes(binned, MaskTest(m, (*start.masks, mask))) for mask in candidates([0, 2, 3])]
     sides = [side for side in sides if not any(np.array_equal(side, other) for other in constant)]
@@ -136,11 +149,11 @@ def test_a_column_s_place_on_the_shortlist_goes_by_its_best_condition(seed):
 def test_polishing_routes_each_row_to_the_leaf_of_its_answers(seed):
     rng = np.random.default_rng(seed)
     binned, tests = random_bins(rng), {"n": random_test(rng, (2, 3, 4)), "": random_test(rng)}
-    ends, route = router(tests)
+    ends = {"y": 0, "ny": 1, "nn": 2}
     expected = np.where(
         naive.passes(binned, tests[""]), "y", np.where(naive.passes(binned, tests["n"]), "ny", "nn")
     )
-    assert np.array(ends)[route(binned)].tolist() == expected.tolist()
+    assert np.array([*ends])[leaves_reached(search_tree(tests), ends, binned)].tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -158,10 +171,10 @@ def test_the_objective_weighs_the_mistakes_of_majority_leaves(seed):
     tests = {"": random_test(rng), "n": random_test(rng, (2, 3, 4))}
     leaves = np.where(naive.passes(binned, tests[""]), 0, 1 + naive.passes(binned, tests["n"]))
     right = sum(np.bincount(labels[leaves == leaf], costs[leaves == leaf], 1).max() for leaf in range(3))
-    objective = Objective(binned, labels, costs)
-    assert objective.weigh(objective.build(tests).wrong, objective.everywhere) == pytest.approx(
-        costs.sum() - right
-    )
+    objective = Objective(CLASSES, binned, labels, costs)
+    assert objective.loss(
+        objective.refitted(search_tree(tests), objective.everywhere), objective.everywhere
+    ) == pytest.approx(costs.sum() - right)
 
 
 def test_row_keys_are_equal_exactly_for_equal_rows():

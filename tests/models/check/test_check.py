@@ -16,9 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests.models.samples import DATA, pipeline_for
 from trepan_core import explain, read_table
-from trepan_core.errors import TableError
+from trepan_core.errors import FixableError, TableError
 from trepan_core.models import check_model
-from trepan_core.models.options import FixableError
 from trepan_core.tables.roles import Role
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

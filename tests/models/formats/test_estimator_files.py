@@ -24,9 +24,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from tests.models.samples import assert_answers_as, opened, pipeline_for, upload, written
-from trepan_core.errors import ModelError
+from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import check_model, load_model
-from trepan_core.models.options import FixableError
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -7,10 +7,10 @@ import torch
 from torch import nn
 
 from tests.models.samples import assert_answers_as_network, opened, small_network, upload, written
-from trepan_core.errors import ModelError
+from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import load_model
 from trepan_core.models.formats.weights import ACTIVATIONS
-from trepan_core.models.options import OPTIONS, FixableError
+from trepan_core.models.options import MODEL_OPTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -71,7 +71,7 @@ def test_a_stack_is_rebuilt_from_its_weights(points, saver, build):
 
 
 def test_every_offered_activation_can_be_built():
-    assert tuple(ACTIVATIONS) == OPTIONS["activation"].choices
+    assert tuple(ACTIVATIONS) == MODEL_OPTIONS["activation"].choices
 
 
 def test_the_activation_is_asked_for_and_then_used(points):
@@ -79,7 +79,7 @@ def test_the_activation_is_asked_for_and_then_used(points):
     content = SAVERS["safetensors"](network)
     with pytest.raises(FixableError, match="activation='tanh'") as raised:
         opened(content)
-    assert raised.value.fixes[1].flags == "--activation tanh"
+    assert raised.value.fixes[1].options == {"activation": "tanh"}
     assert_answers_as_network(load_model(upload(content), **raised.value.fixes[1].options), network, points)
 
 

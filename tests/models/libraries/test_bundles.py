@@ -17,10 +17,10 @@ from xgboost import XGBClassifier
 
 from tests.models.samples import assert_same_answers, small_network, softmax_of, upload, written
 from trepan_core import load_model
-from trepan_core.errors import ModelError
+from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import Model, as_model, check_model
 from trepan_core.models.formats import open_files
-from trepan_core.models.options import FixableError, ModelOptions
+from trepan_core.models.options import ModelOptions
 
 
 def opened(files, **options):

@@ -18,9 +18,8 @@ import torch
 from tests.models.misbehaving import LeavesAMarker, Moody
 from tests.models.samples import DEMOS, ROOT, opened, small_network, upload, written
 from trepan_core import limits
-from trepan_core.errors import ModelError
+from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import load_model
-from trepan_core.models.options import FixableError
 from trepan_core.models.worker import replies
 
 
@@ -60,7 +59,7 @@ def test_no_code_runs_without_trust_whatever_the_file_is_called(tmp_path, save):
     with pytest.raises(FixableError, match=r"innocent\.onnx.*can run any code") as raised:
         load_model(upload(content, "innocent.onnx"))
     assert not (tmp_path / "marker").exists()
-    assert raised.value.fixes[0].flags == "--trust"
+    assert raised.value.fixes[0].options == {"trust": True}
 
     with pytest.raises(ModelError):
         opened(content, trust=True)

@@ -340,7 +340,7 @@ def test_an_upload_can_be_read_again_and_is_named_in_messages():
 
 
 def test_every_option_has_a_control_and_takes_an_empty_field():
-    names = [option.name for option in READING_OPTIONS]
+    names = list(READING_OPTIONS)
     assert names == list(signature(read_table).parameters)[1:]
     assert_frame_equal(read(CLEAN, **dict.fromkeys(names, "")), TABLE)
 

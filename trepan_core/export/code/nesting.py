@@ -27,6 +27,6 @@ def chain_of(tree: Tree) -> Chain:
             nested, rest = sorted((YES, NO), key=lambda turn: sizes[path + turn])
             branches.append((test if nested == YES else test.negated(), chain_from(path + nested)))
             path += rest
-        return Chain(branches, tree.classes[tree[path].label])
+        return Chain(branches, tree.prediction(tree[path]))
 
     return chain_from(ROOT)

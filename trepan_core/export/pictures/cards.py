@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from html import escape
 from math import ceil
 
-from trepan_core.export.palette import FAINT_INK, INK, LINE, PAPER, class_colours
+from trepan_core.export.pictures.palette import FAINT_INK, INK, LINE, PAPER
 from trepan_core.export.pictures.typesetting import text_width, wrap
-from trepan_core.phrases import percent, value_words
+from trepan_core.phrases import percent
 from trepan_core.tree import Node, Test, Tree
 from trepan_core.tree.condition_text import condition_lines, heading
 
@@ -48,7 +48,7 @@ class _Line:
 
 def card_of(tree: Tree, node: Node, met: Sequence[bool] | None = None) -> Card:
     """With `met`, each condition is ticked or crossed."""
-    colours = class_colours(len(tree.classes))
+    colours = tree.target.colours
     lines = list(_test_lines(node.test, tree, met) if node.test else _leaf_lines(node, tree))
     width = max(_MIN_WIDTH, ceil(max(line.width for line in lines)) + 2 * _MARGIN)
     height = len(lines) * _LINE_HEIGHT + _BAR_HEIGHT + 16
@@ -76,7 +76,7 @@ def _test_lines(test: Test, tree: Tree, met: Sequence[bool] | None) -> Iterator[
 
 
 def _leaf_lines(node: Node, tree: Tree) -> Iterator[_Line]:
-    for text in wrap(value_words(tree.classes[node.label]), _CLASS_WIDTH):
+    for text in wrap(tree.words(node), _CLASS_WIDTH):
         yield _Line(text, "bold")
     yield _Line(f"{percent(node.reach)} of rows", "faint")
 

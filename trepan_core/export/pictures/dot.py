@@ -4,11 +4,11 @@ from typing import Any
 
 import graphviz
 
-from trepan_core.export.palette import INK, LINE, PAPER, class_colours
 from trepan_core.export.pictures.cards import edge_width
 from trepan_core.export.pictures.excerpt import Excerpt, excerpt_of
 from trepan_core.export.pictures.layout import node_id
-from trepan_core.phrases import percent, value_words
+from trepan_core.export.pictures.palette import INK, LINE, PAPER
+from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.condition_text import condition_lines, heading
 from trepan_core.tree.nodes import YES
@@ -17,7 +17,7 @@ _MARKS = {None: "•", True: "✓", False: "✗"}
 
 
 def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> graphviz.Digraph:
-    excerpt, colours = excerpt_of(tree, max_depth, highlight), class_colours(len(tree.classes))
+    excerpt, colours = excerpt_of(tree, max_depth, highlight), tree.target.colours
     font = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": INK}
     graph = graphviz.Digraph(
         "tree",
@@ -43,7 +43,7 @@ def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None)
 
 def _label(tree: Tree, node: Node, excerpt: Excerpt) -> str:
     if not node.test:
-        return dot_label([value_words(tree.classes[node.label]), f"{percent(node.reach)} of rows"], r"\n")
+        return dot_label([tree.words(node), f"{percent(node.reach)} of rows"], r"\n")
     lines = condition_lines(node.test, tree.schema)
     met = excerpt.met.get(node.path)
     if met or node.test.n > 1:

@@ -7,7 +7,6 @@ from typing import Any
 
 from trepan_core.errors import SettingsError
 from trepan_core.tree import Node, Tree
-from trepan_core.tree.rules import trace
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ def excerpt_of(tree: Tree, max_depth: int | None, highlight: Any) -> Excerpt:
         raise SettingsError(f"max_depth is {max_depth!r}. Give a whole number from 0 up, or None.")
     met = {}
     if highlight is not None and not isinstance(highlight, str):
-        followed = trace(tree, highlight)
+        followed = tree.trace(highlight)
         highlight, met = followed.leaf.path, followed.met
     if highlight and highlight not in tree.positions:
         raise SettingsError(

@@ -8,12 +8,11 @@ from typing import Any
 import vl_convert
 
 from trepan_core.errors import SettingsError
-from trepan_core.export.palette import FAINT_INK, INK, LINE, PAPER, class_colours
 from trepan_core.export.pictures.cards import Card, card_of, edge_width
 from trepan_core.export.pictures.excerpt import Excerpt, excerpt_of
 from trepan_core.export.pictures.layout import LEVEL_GAP, lay_out
+from trepan_core.export.pictures.palette import FAINT_INK, INK, LINE, PAPER
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE, text_width, wrap
-from trepan_core.phrases import value_words
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.nodes import YES
 
@@ -62,7 +61,7 @@ def to_legible_svg(tree: Tree, width: int = _NOTEBOOK_WIDTH) -> str:
 class _Picture:
     def __init__(self, tree: Tree, excerpt: Excerpt) -> None:
         self.tree, self.excerpt = tree, excerpt
-        self.colours = class_colours(len(tree.classes))
+        self.colours = tree.target.colours
         self.cards = {node.path: card_of(tree, node, excerpt.met.get(node.path)) for node in excerpt.nodes}
         self.places = lay_out(self.cards)
 
@@ -89,11 +88,11 @@ class _Picture:
         ])  # fmt: skip
 
     def _legend_places(self) -> Iterator[tuple[int, str, float, int]]:
-        labels = range(len(self.tree.classes))
+        labels = range(len(names := self.tree.target.legend))
         listed = labels if len(labels) <= 12 else sorted({node.label for node in self.excerpt.nodes})
         x, y = _MARGIN + text_width(_LEGEND_TITLE) + 12, _MARGIN + 4
         for label in listed:
-            name = " ".join(wrap(value_words(self.tree.classes[label]), 140, max_lines=2))
+            name = " ".join(wrap(names[label], 140, max_lines=2))
             if x + text_width(name) + 14 > self.width - _MARGIN:
                 x, y = _MARGIN, y + _LEGEND_LINE
             yield label, name, x, y

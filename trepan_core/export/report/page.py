@@ -10,14 +10,12 @@ import pandas as pd
 
 from trepan_core.errors import TableError
 from trepan_core.evaluation.scorecard import commonest_label
-from trepan_core.explanation import Explanation
-from trepan_core.export.palette import class_colours
 from trepan_core.export.pictures.picture import to_legible_svg
 from trepan_core.export.view import held_out_notes, scene_of, script, style_sheet
 from trepan_core.phrases import counted, one_line, percent, value_words
+from trepan_core.result import Explanation
 from trepan_core.tables.schema import as_category, as_frame
 from trepan_core.tree import Tree
-from trepan_core.tree.rules import rule_of
 
 MOST_ROWS = 500
 _PRINTED_WIDTH = 1_000
@@ -25,7 +23,7 @@ _PRINTED_WIDTH = 1_000
 
 def to_html(result: Explanation, rows: Any = None) -> str:
     tree, card = result.tree, result.held_out
-    rules = {node.path: rule_of(tree, node) for node in tree.nodes}
+    rules = {node.path: tree.rule(node) for node in tree.nodes}
     leaves = sorted(tree.leaves, key=lambda leaf: -leaf.reach)
     return _template().render(
         result=result,
@@ -34,7 +32,7 @@ def to_html(result: Explanation, rows: Any = None) -> str:
         commonest=commonest_label(result.steps),
         provenance=result.provenance,
         settings=asdict(result.settings),
-        colours=class_colours(len(tree.classes)),
+        colours=tree.target.colours,
         rules=[
             (leaf, rules[leaf.path].clauses(), card.by_node[tree.positions[leaf.path]]) for leaf in leaves
         ],

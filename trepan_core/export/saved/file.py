@@ -1,4 +1,9 @@
-"""Trees and explanations as versioned JSON. A change to any saved dataclass needs a new VERSION."""
+"""Trees and explanations as versioned JSON.
+
+A saved dataclass may gain a field whose default is None or (), and `_KINDS` may gain an entry: a file without
+them still opens, and an older program refuses a file that uses them. Any other change needs a new VERSION,
+with a migration.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -12,18 +17,23 @@ import numpy as np
 
 from trepan_core.errors import SavedFileError
 from trepan_core.evaluation import Scorecard
-from trepan_core.explanation import Explanation, Provenance
 from trepan_core.export.changes import changed_nodes
 from trepan_core.export.saved import validation
+from trepan_core.export.saved.migration import MIGRATIONS
 from trepan_core.files import read_file
 from trepan_core.growth.steps import Step
 from trepan_core.limits import MAX_FILE_BYTES
+from trepan_core.phrases import quoted
+from trepan_core.result import Explanation, Provenance
 from trepan_core.settings import Settings
-from trepan_core.tables.schema import Category
+from trepan_core.targets import Classes, Target
+from trepan_core.targets.scores import Score, Share
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.nodes import NO, ROOT, YES
 
-FORMAT, VERSION = "trepan-tree", 1
+FORMAT, VERSION = "trepan-tree", 2
+_KINDS: dict[Any, list[Any]] = {Target: [Classes], Score: [Share]}
+"""What may stand for each of these, by the "kind" that is saved with it."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +41,7 @@ class _Changes:
     """A step's tree, as the nodes that differ from the step before."""
 
     nodes: tuple[Node, ...]
-    classes: tuple[Category, ...]
-    class_weights: tuple[float, ...] | None
+    target: Target
 
 
 @dataclass(frozen=True)
@@ -92,14 +101,15 @@ def read_saved(path: str | Path) -> bytes:
 
 
 def _encode(file: _File) -> str:
-    # msgspec's own encoder would write NaN as null, and leave out a field that took its default on loading.
+    # msgspec's own encoder would write NaN as null.
     return json.dumps(file, default=_plain, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    kind = {"kind": value.kind} if isinstance(value, Target | Score) else {}
+    return kind | {field.name: getattr(value, field.name) for field in fields(value)}
 
 
 def _decode(text: str | bytes) -> _File:
@@ -107,16 +117,35 @@ def _decode(text: str | bytes) -> _File:
     # An editor on Windows may have added a byte-order mark.
     content = (text.encode() if isinstance(text, str) else text).removeprefix(b"\xef\xbb\xbf")
     plain = msgspec.json.decode(content) if content.lstrip().startswith(b"{") else {}
-    _check_heading(plain)
-    file = msgspec.convert(plain, _File)
-    # Otherwise a lost or misspelt field would silently take its default: a threshold of 0, say.
-    is_faithful = json.loads(_encode(file)) == plain
-    validation.require(is_faithful, "a field is missing, misspelt or contradictory")
+    for version in range(_version_of(plain), VERSION):
+        plain = MIGRATIONS[version](plain) | {"version": version + 1}
+    file = msgspec.convert(plain, _File, dec_hook=_of_its_kind)
+    _require_same(json.loads(_encode(file)), plain)
     validation.validate_tree(file.tree)
     return file
 
 
-def _check_heading(plain: dict[str, Any]) -> None:
+def _of_its_kind(base: type, plain: Any) -> Any:
+    kinds = [one for one in _KINDS[base] if isinstance(plain, dict) and plain.get("kind") == one.kind]
+    validation.require(kinds, f"a {base.__name__.lower()} is of an unknown kind")
+    return msgspec.convert(plain, kinds[0])
+
+
+def _require_same(loaded: Any, given: Any, name: str = "") -> None:
+    """Otherwise a lost field would silently take its default, and an unknown one be dropped."""
+    if loaded == given or (loaded in (None, []) and given in (None, [])):
+        return
+    if isinstance(loaded, dict) and isinstance(given, dict):
+        parts = [(loaded.get(key), given.get(key), key) for key in loaded | given]
+    elif isinstance(loaded, list) and isinstance(given, list) and len(loaded) == len(given):
+        parts = [(*pair, name) for pair in zip(loaded, given, strict=True)]
+    else:
+        raise validation.Flaw(f"the field {quoted(name)} is missing, unknown or contradictory")
+    for part in parts:
+        _require_same(*part)
+
+
+def _version_of(plain: dict[str, Any]) -> int:
     if plain.get("format") != FORMAT:
         raise SavedFileError("This is not a saved tree. Choose a .json file that trepan-dashboard wrote.")
     version = plain.get("version")
@@ -125,7 +154,8 @@ def _check_heading(plain: dict[str, Any]) -> None:
             f"This tree was saved in format version {version}, and this trepan-dashboard reads up to version "
             f"{VERSION}. Upgrade trepan-dashboard to open it."
         )
-    validation.require(version == VERSION, "it has no valid format version")
+    validation.require(type(version) is int and version > 0, "it has no valid format version")
+    return plain["version"]
 
 
 @contextmanager
@@ -134,16 +164,15 @@ def _refusing_damage() -> Iterator[None]:
         yield
     except (validation.Flaw, msgspec.DecodeError, UnicodeError, RecursionError) as flaw:
         raise SavedFileError(
-            f"The saved tree is damaged: {str(flaw).rstrip('.')}. Save it again, or use an earlier copy."
+            f"The saved tree is damaged: {str(flaw).rstrip('.')}. Save it again, or use an earlier copy. "
+            "If a newer trepan-dashboard wrote it, upgrade this one."
         ) from None
 
 
 def _packed(steps: Sequence[Step]) -> Iterator[_SavedStep]:
     before: dict[str, Node] = {}
     for step in steps:
-        changes = _Changes(
-            tuple(changed_nodes(before, step.tree)), step.tree.classes, step.tree.class_weights
-        )
+        changes = _Changes(tuple(changed_nodes(before, step.tree)), step.tree.target)
         yield _SavedStep(**_with_tree(step, changes))
         before = {node.path: node for node in step.tree.nodes}
 
@@ -156,7 +185,7 @@ def _unpacked(steps: Sequence[_SavedStep], final: Tree) -> Iterator[Step]:
         changes = saved.tree
         known |= {node.path: node for node in changes.nodes}
         nodes = tuple(_reachable(known))
-        tree = replace(final, nodes=nodes, classes=changes.classes, class_weights=changes.class_weights)
+        tree = replace(final, nodes=nodes, target=changes.target)
         step = Step(**_with_tree(saved, tree))
         validation.validate_step(step, changes.nodes, final)
         yield step

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from math import isclose
 
-from trepan_core.evaluation import Share
-from trepan_core.explanation import Explanation
+import numpy as np
+
 from trepan_core.growth.steps import Step
 from trepan_core.limits import MAX_CLASSES, MAX_COLUMNS
-from trepan_core.settings import SPECS
+from trepan_core.result import Explanation
+from trepan_core.settings import SETTINGS
 from trepan_core.tables.schema import Schema
+from trepan_core.targets import Classes
+from trepan_core.targets.scores import Share
 from trepan_core.tree import Condition, Node, Op, Test, Tree
 from trepan_core.tree.nodes import NO, ROOT, YES
 
-MAX_NODES, _MAX_CONDITIONS = (max(SPECS[name].bounds or ()) for name in ("max_nodes", "max_conditions"))
+MAX_NODES, _MAX_CONDITIONS = (max(SETTINGS[name].bounds) for name in ("max_nodes", "max_conditions"))
 _MAX_COUNT = 2**53
 _ROUNDING = 1e-6
 
@@ -56,7 +59,8 @@ def _validate_schema(schema: Schema) -> None:
 
 
 def _validate_classes(tree: Tree) -> None:
-    n_classes, weights = len(tree.classes), tree.class_weights
+    assert isinstance(tree.target, Classes)
+    n_classes, weights = len(tree.classes), tree.target.weights
     require(0 < n_classes <= MAX_CLASSES, f"it has {n_classes:,} classes")
     require(len(set(tree.classes)) == n_classes, "two classes have one name")
     if weights is not None:
@@ -83,9 +87,8 @@ def _validate_node(node: Node, tree: Tree) -> None:
     )
     is_whole = isclose(sum(node.shares), 1, abs_tol=_ROUNDING)
     require(is_whole and _are_shares(node.reach, *node.shares), f"the shares of {where} are impossible")
-    if tree.class_weights:
-        weighted = zip(node.shares, tree.class_weights, strict=True)
-        require(sum(share * weight for share, weight in weighted) > 0, f"the rows of {where} have no weight")
+    weighted = tree.target.costs(np.arange(n_classes), np.array(node.shares))
+    require(weighted.sum() > 0, f"the rows of {where} have no weight")
     if node.probabilities is not None:
         are_usable = len(node.probabilities) == n_classes and _are_shares(*node.probabilities)
         require(are_usable, f"the probabilities of {where} are impossible")

@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.export.changes import changed_nodes
-from trepan_core.export.palette import class_colours
 from trepan_core.export.pictures.cards import Card, card_of, edge_width
 from trepan_core.export.pictures.layout import COLUMN_GAP, LEVEL_GAP, lay_out
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE
 from trepan_core.growth.steps import Step
-from trepan_core.phrases import percent, value_words
+from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.condition_text import inline_words
-from trepan_core.tree.rules import trace
 
 if TYPE_CHECKING:
-    from trepan_core.explanation import Explanation
+    from trepan_core.result import Explanation
 
 Scene = dict[str, Any]
 _CLASSES_IN_A_TIP = 5
@@ -23,7 +21,7 @@ _CLASSES_IN_A_TIP = 5
 
 def scene_of(tree: Tree, row: Any = None, notes: Mapping[str, str] | None = None) -> Scene:
     """With `row`, its way is picked out and its conditions ticked or crossed. `notes` join the tooltips."""
-    way = None if row is None else trace(tree, row)
+    way = None if row is None else tree.trace(row)
     cards = {node.path: card_of(tree, node, way.met.get(node.path) if way else None) for node in tree.nodes}
     nodes = {node.path: _described(tree, node, cards[node.path]) for node in tree.nodes}
     frames = [{"nodes": nodes, "gone": []}]
@@ -74,18 +72,17 @@ class GrowthFrames:
 
 
 def _scene(tree: Tree, cards: Mapping[str, Card], frames: list[dict[str, Any]]) -> Scene:
-    classes = zip(tree.classes, class_colours(len(tree.classes)), strict=True)
+    classes = zip(tree.target.legend, tree.target.colours, strict=True)
     return {
         "frames": frames,
         "places": lay_out(cards),
         "gaps": {"column": COLUMN_GAP, "level": LEVEL_GAP},
         "font": f"{FONT_SIZE}px {FONT}",
-        "classes": [{"name": value_words(name), "colour": colour} for name, colour in classes],
+        "classes": [{"name": name, "colour": colour} for name, colour in classes],
     }
 
 
 def _described(tree: Tree, node: Node, card: Card) -> dict[str, Any]:
-    commonest = sorted(enumerate(node.shares), key=lambda pair: -pair[1])[:_CLASSES_IN_A_TIP]
     return {
         "width": card.width,
         "height": card.height,
@@ -94,8 +91,8 @@ def _described(tree: Tree, node: Node, card: Card) -> dict[str, Any]:
         "isLeaf": node.is_leaf,
         "label": node.label,
         "reach": round(node.reach, 6),
-        "title": inline_words(node.test, tree.schema) if node.test else value_words(tree.classes[node.label]),
+        "title": inline_words(node.test, tree.schema) if node.test else tree.words(node),
         "summary": f"About {percent(node.reach)} of rows come here.",
-        "mix": [(label, percent(share)) for label, share in commonest if share],
+        "mix": [(label, percent(share)) for label, share in node.commonest(_CLASSES_IN_A_TIP)],
         "stop": node.stop and node.stop.reason,
     }

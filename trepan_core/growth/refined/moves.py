@@ -8,9 +8,10 @@ import numpy as np
 from trepan_core.binning.bins import Layout
 from trepan_core.growth.refined.proposal import propose
 from trepan_core.growth.search.ascent import HARD, SOFT, ascend, thin
+from trepan_core.growth.search.draft import Draft
 from trepan_core.growth.search.gain import SplitSearch
-from trepan_core.growth.search.subtrees import Fork, Leaf, Objective, Subtree, forks, grafted, walk
-from trepan_core.tree.nodes import NO, YES
+from trepan_core.growth.search.objective import Objective
+from trepan_core.growth.search.tree import Fork, Leaf, Subtree, grafted
 
 _SEARCHED_ROWS = 2_500
 """A search sees a sample of a node's rows; what it finds is then judged on all of them."""
@@ -37,61 +38,45 @@ class Moves:
     rng: np.random.Generator
 
     def cost(self, subtree: Subtree, reach: np.ndarray) -> float:
-        """The objective: the weight of the mistakes, plus the price of the conditions."""
-        return self.objective.weigh(subtree.wrong, reach) + self.price * subtree.n_conditions
+        """The loss, plus the price of the conditions."""
+        return self.objective.loss(subtree, reach) + self.price * subtree.n_conditions
 
     def grow(
         self, subtree: Subtree, reach: np.ndarray, n_leaves: int, first: Layout | None = None
     ) -> Subtree:
-        """Split the leaves with most mistakes. `first` narrows the columns that the top test starts from."""
-        objective = self.objective
-        leaves = ((path, node, rows) for path, node, rows in walk(subtree, reach) if isinstance(node, Leaf))
-        mistakes = {path: (objective.weigh(leaf.wrong, rows), rows) for path, leaf, rows in leaves}
-        while mistakes and subtree.n_leaves < n_leaves:
-            path = max(mistakes, key=lambda path: mistakes[path][0])
-            weight, rows = mistakes.pop(path)
-            if weight <= self.price:
-                break
-            sample = thin(np.flatnonzero(rows), objective.costs, _SEARCHED_ROWS, self.rng.random())
-            split = SplitSearch(objective.binned, objective.labels, *sample)
-            if test := propose(split, self.layout, self.most_conditions, self.price, None if path else first):
-                fork = objective.stump(test, rows)
-                subtree = grafted(subtree, path, fork)
-                for turn, leaf, side in (
-                    (YES, fork.yes, rows & fork.passes),
-                    (NO, fork.no, rows & ~fork.passes),
-                ):
-                    mistakes[path + turn] = objective.weigh(leaf.wrong, side), side
-        return subtree
+        """Split the leaves with most loss. `first` narrows the columns that the top test starts from."""
+        objective, draft = self.objective, Draft(self.objective, subtree, reach)
+        while draft.tree.n_leaves < n_leaves and (leaf := draft.most_promising_leaf(above=self.price)):
+            sample = thin(np.flatnonzero(leaf.rows), objective.costs, _SEARCHED_ROWS, self.rng.random())
+            search = SplitSearch(objective.target, objective.binned, objective.answers, *sample)
+            if test := propose(
+                search, self.layout, self.most_conditions, self.price, None if leaf.path else first
+            ):
+                draft.split(leaf, test)
+        return draft.tree
 
     def tune(self, node: Subtree, reach: np.ndarray, settle: bool = False) -> Subtree:
         """Revisit each test from the top, holding the rest still (tree alternating optimisation)."""
         objective = self.objective
         if isinstance(node, Leaf):
-            return objective.leaf(reach)
-        # Only a row that one side gets right and the other wrong cares where it is sent.
-        caring = np.flatnonzero(reach & (node.yes.wrong ^ node.no.wrong))
-        rows, weights = thin(
-            caring, objective.costs, _SETTLING_ROWS if settle else _SEARCHED_ROWS, self.rng.random()
-        )
-        preferences = np.where(node.no.wrong[rows], weights, -weights)
-        softness = (SOFT, HARD) if self.most_conditions > 1 and not settle else (HARD,)
+            return node if (answer := objective.best_answer(reach)) == node.answer else Leaf(answer)
+        rows, preferences = objective.preferences(node, reach)
+        most_rows = _SETTLING_ROWS if settle else _SEARCHED_ROWS
+        kept, stakes = thin(np.arange(len(rows)), np.abs(preferences), most_rows, self.rng.random())
         test = ascend(
             node.test,
             objective.binned,
-            rows,
-            preferences,
+            rows[kept],
+            np.copysign(stakes, preferences[kept]),
             self.layout,
             self.most_conditions,
             self.price,
-            softness,
+            (SOFT, HARD) if self.most_conditions > 1 and not settle else (HARD,),
         )
         if test != node.test:
-            trial = Fork(test, objective.passes(test), node.yes, node.no)
-            node = trial if self.cost(trial, reach) < self.cost(node, reach) else node
-        return node.over(
-            self.tune(node.yes, reach & node.passes, settle), self.tune(node.no, reach & ~node.passes, settle)
-        )
+            node = min(node, Fork(test, node.yes, node.no), key=lambda fork: self.cost(fork, reach))
+        yes, no = objective.divide(node.test, reach)
+        return node.over(self.tune(node.yes, yes, settle), self.tune(node.no, no, settle))
 
     def prune(self, subtree: Subtree, reach: np.ndarray, n_leaves: int) -> Subtree:
         """Replace nodes by one of their children, cheapest first, until the tree fits and every node pays."""
@@ -112,15 +97,12 @@ class Moves:
     def _savings(self, tree: Subtree) -> list[Cut]:
         """The best way for each node to save conditions, cheapest first."""
         cuts = []
-        for path, fork, rows in forks(tree, self.objective.everywhere):
-            shorter = (
-                Fork(test, self.objective.passes(test), fork.yes, fork.no) for test in fork.test.shorter()
-            )
-            mistakes = self.objective.weigh(fork.wrong, rows)
+        for path, fork, rows in self.objective.forks(tree, self.objective.everywhere):
+            shorter = (Fork(test, fork.yes, fork.no) for test in fork.test.shorter())
+            loss = self.objective.loss(fork, rows)
             options = (
                 Cut(
-                    (self.objective.weigh(other.wrong, rows) - mistakes)
-                    / (fork.n_conditions - other.n_conditions),
+                    (self.objective.loss(other, rows) - loss) / (fork.n_conditions - other.n_conditions),
                     path,
                     other,
                 )
@@ -131,7 +113,7 @@ class Moves:
 
     def _lifts(self, subtree: Subtree, reach: np.ndarray) -> list[Cut]:
         cuts = []
-        for path, fork, rows in forks(subtree, reach):
+        for path, fork, rows in self.objective.forks(subtree, reach):
             cost = self.cost(fork, rows)
             for child in fork.yes, fork.no:
                 cuts.append(

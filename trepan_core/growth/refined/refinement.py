@@ -8,9 +8,9 @@ import numpy as np
 from numba import config
 
 from trepan_core.binning.bins import Layout
-from trepan_core.binning.masks import MaskTest
 from trepan_core.growth.refined.moves import Moves
-from trepan_core.growth.search.subtrees import Fork, Objective, Subtree, forks, grafted
+from trepan_core.growth.search.objective import Objective
+from trepan_core.growth.search.tree import Fork, Leaf, Subtree, grafted
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
 
@@ -22,8 +22,6 @@ _LARGEST_REGROWN = 16
 _OTHER_COLUMNS = 48
 _PROMOTE = 0.85
 _BAN = 0.6
-
-Tests = dict[str, MaskTest]
 
 
 class Refinement:
@@ -39,10 +37,10 @@ class Refinement:
     def cost(self, tree: Subtree) -> float:
         return self._moves.cost(tree, self._everywhere)
 
-    def search(self, tests: Tests, cancel: Event) -> Tests:
-        """Tests that are within the limits, and no worse than these."""
+    def search(self, tree: Subtree, cancel: Event) -> Subtree:
+        """A tree that is within the limits, and no worse than this one."""
         moves, everywhere = self._moves, self._everywhere
-        tree = self._objective.build(tests)
+        tree = self._objective.refitted(tree, self._everywhere)
         overgrown = moves.grow(moves.tune(tree, everywhere), everywhere, self._most_leaves * 3 // 2 + 1)
         overgrown = moves.prune(moves.tune(overgrown, everywhere), everywhere, self._most_leaves)
         tree = self._better(tree, overgrown)
@@ -55,15 +53,19 @@ class Refinement:
         used = {
             mask.column
             for one in (tree, overgrown)
-            for test in self._tests(one).values()
-            for mask in test.masks
+            for _, fork, _ in self._objective.forks(one, everywhere)
+            for mask in fork.test.masks
         }
         n_regrowths = min(_BATCH * self._most_leaves, max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
                 if batch % 2 == 0:
                     tree = self._better(tree, moves.tune(tree, everywhere))
-                places = [place for place in forks(tree, everywhere) if place[1].n_leaves <= _LARGEST_REGROWN]
+                places = [
+                    place
+                    for place in self._objective.forks(tree, everywhere)
+                    if place[1].n_leaves <= _LARGEST_REGROWN
+                ]
                 if cancel.is_set() or not places:
                     break
                 paths, subtrees, reaches = zip(
@@ -75,12 +77,12 @@ class Refinement:
                 ]
                 for path, regrown in zip(paths, pool.map(_regrown, lanes, subtrees, reaches), strict=True):
                     tree = self._better(tree, grafted(tree, path, regrown))
-        return self._tests(tree)
+        return tree
 
-    def settle(self, tests: Tests) -> Tests:
+    def settle(self, tree: Subtree) -> Subtree:
         """A last look at each test, on many more rows than the search could afford."""
-        tree = self._objective.build(tests)
-        return self._tests(self._better(tree, self._moves.tune(tree, self._everywhere, settle=True)))
+        tree = self._objective.refitted(tree, self._everywhere)
+        return self._better(tree, self._moves.tune(tree, self._everywhere, settle=True))
 
     def _better(self, tree: Subtree, other: Subtree) -> Subtree:
         """The other tree, cut down to the limits, if it is then the better one."""
@@ -91,9 +93,6 @@ class Refinement:
         if self._budget is not None:
             other = self._moves.shorten(other, self._budget)
         return min(other, tree, key=self.cost)
-
-    def _tests(self, tree: Subtree) -> Tests:
-        return {path: fork.test for path, fork, _ in forks(tree, self._everywhere)}
 
 
 def _some_columns(layout: Layout, used: set[int], rng: np.random.Generator) -> Layout:
@@ -106,14 +105,13 @@ def _some_columns(layout: Layout, used: set[int], rng: np.random.Generator) -> L
 
 def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:
     """A subtree with one more leaf, from another start: a child's test, or one on other columns."""
-    rng, objective = moves.rng, moves.objective
+    rng, start = moves.rng, Leaf(0)
     below = [child.test for child in (fork.yes, fork.no) if isinstance(child, Fork)]
-    start = (
-        objective.stump(below[rng.integers(len(below))], reach)
-        if below and rng.random() < _PROMOTE
-        else objective.leaf(reach)
+    promoted = (
+        Fork(below[rng.integers(len(below))], start, start) if below and rng.random() < _PROMOTE else None
     )
     banned = [mask.column for mask in fork.test.masks if rng.random() < _BAN]
     n_leaves = fork.n_leaves + 1
-    subtree = moves.tune(moves.grow(start, reach, n_leaves + 1, moves.layout.without(banned)), reach)
+    subtree = moves.objective.refitted(promoted or start, reach)
+    subtree = moves.tune(moves.grow(subtree, reach, n_leaves + 1, moves.layout.without(banned)), reach)
     return moves.tune(moves.prune(subtree, reach, n_leaves), reach)

@@ -6,6 +6,7 @@ from numba import njit
 from trepan_core.binning.bins import KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.binning.masks import Mask, MaskTest
 from trepan_core.growth.search.compatibility import FULL, NO_BITS, may_join, taken_columns
+from trepan_core.targets import Target
 
 _MOST_ORDERINGS = 4
 _ROUNDING = 1e-13
@@ -13,29 +14,21 @@ EMPTY = MaskTest(0, ())
 
 
 class SplitSearch:
-    """Some rows with their classes and weights: what a search for a test works on."""
+    """Some rows with their statistics: what a search for a test works on."""
 
-    def __init__(self, binned: np.ndarray, labels: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
-        self.binned = binned
-        self.rows = rows
-        self.weights = weights
-        labels = labels[rows]
-        masses = np.bincount(labels, weights)
-        # Only the classes that are here, heaviest first.
-        order = np.argsort(-masses, kind="stable")
-        self.labels = np.argsort(order)[labels]
-        self.masses = masses[order[: np.count_nonzero(masses)]]
+    def __init__(
+        self, target: Target, binned: np.ndarray, answers: np.ndarray, rows: np.ndarray, costs: np.ndarray
+    ) -> None:
+        self.target, self.binned, self.rows = target, binned, rows
+        self.statistics = target.statistics(answers[rows], costs)
+        self.total = self.statistics.summed()
 
-    def masses_where(self, chosen: np.ndarray) -> np.ndarray:
-        return np.bincount(self.labels, self.weights * chosen, len(self.masses))
-
-    def passing(self, test: MaskTest) -> np.ndarray:
-        """The mass of each class that passes."""
-        return self.masses_where(test.passes(self.binned, self.rows))
+    def passes(self, test: MaskTest) -> np.ndarray:
+        return test.passes(self.binned, self.rows)
 
     def gain(self, test: MaskTest) -> float:
         """In bits."""
-        return self._bits(purity(self.passing(test), self.masses))
+        return self._bits(purity(self.statistics.summed(self.passes(test)), self.total))
 
     def extended(self, test: MaskTest, m: int, layout: Layout) -> tuple[float, MaskTest]:
         """The best m-of-(n + 1) test that adds a condition to this one, and its gain; 0 if there is none."""
@@ -46,10 +39,10 @@ class SplitSearch:
         score, column, bits = best_addition(
             self.binned,
             self.rows[short],
-            self.labels[short],
-            self.weights[short],
-            self.masses_where(met >= m),
-            self.masses,
+            self.statistics.slots[short],
+            self.statistics.amounts[short],
+            self.statistics.summed(met >= m),
+            self.total,
             test.n > 0,
             taken,
             *layout,
@@ -59,7 +52,7 @@ class SplitSearch:
         )
 
     def _bits(self, score: float) -> float:
-        return float((score - purity(self.masses, self.masses)) / self.masses.sum() / np.log(2))
+        return float((score - purity(self.total, self.total)) / self.total.sum() / np.log(2))
 
 
 @njit(nogil=True, cache=True)
@@ -83,8 +76,8 @@ def _x_log_x(mass: float) -> float:
 def best_addition(
     binned: np.ndarray,
     rows: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
+    slots: np.ndarray,
+    amounts: np.ndarray,
     passing: np.ndarray,
     total: np.ndarray,
     is_addition: bool,
@@ -107,7 +100,8 @@ def best_addition(
         occupied = NO_BITS
         for place in range(len(rows)):
             bin = binned[rows[place], column]
-            histogram[bin, labels[place]] += weights[place]
+            for part in range(slots.shape[1]):
+                histogram[bin, slots[place, part]] += amounts[place, part]
             occupied |= 1 << bin
         # With two classes one ordering holds the best set of categories; with more, try a few.
         for label in range(min(n_classes - (n_classes == 2), _MOST_ORDERINGS) if is_category[column] else 1):

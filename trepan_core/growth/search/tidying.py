@@ -1,11 +1,37 @@
 """From a test over bins to the shortest test that a person can read for it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from trepan_core.binning.bins import EVERY_BIN, FIRST_NAMED, KNOWN_BINS, MISSING, OTHER, Bins
-from trepan_core.binning.masks import Mask, MaskTest
+from trepan_core.binning.masks import Mask, MaskTest, Region
+from trepan_core.growth.search.tree import Fork, Leaf, Subtree
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.tree import Condition, Op, Test
+
+
+def tidied(
+    node: Subtree,
+    evidence: Evidence,
+    top_up: Callable[[Region, np.ndarray], np.ndarray] = lambda _, rows: rows,
+    may_turn: bool = False,
+    at: tuple[Region, np.ndarray] | None = None,
+) -> Subtree:
+    """From the root down, top up each node with a test, and tidy that test for the rows that now reach it."""
+    if isinstance(node, Leaf):
+        return node
+    region, rows = at or ((), evidence.everywhere)
+    rows = top_up(region, rows)
+    test, is_turned = (
+        readable(node.test, evidence, rows) if may_turn else (tidy(node.test, evidence, rows), False)
+    )
+    passing, failing = evidence.divide(test, rows)
+    yes = tidied(node.no if is_turned else node.yes, evidence, top_up, may_turn, ((*region, test), passing))
+    no = tidied(
+        node.yes if is_turned else node.no, evidence, top_up, may_turn, ((*region, test.negated()), failing)
+    )
+    return Fork(test, yes, no)
 
 
 def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:
@@ -34,14 +60,15 @@ def _shortest(mask: Mask, evidence: Evidence, rows: np.ndarray) -> Mask:
     return Mask(mask.column, (KNOWN_BINS ^ outside if names_outside else inside) | missing)
 
 
-def reads_better_negated(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> bool:
-    """Whether swapping yes and no would leave fewer conditions that say "is not" or "or missing"."""
+def readable(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> tuple[MaskTest, bool]:
+    """The test, tidied, and whether it was negated as that leaves fewer "is not" and "or missing"."""
 
     def awkwardness(one: MaskTest) -> int:
-        conditions = as_test(tidy(one, evidence, rows), evidence.bins).conditions
+        conditions = as_test(one, evidence.bins).conditions
         return sum((condition.op is Op.NOT_ONE_OF) + condition.if_missing for condition in conditions)
 
-    return awkwardness(test.negated()) < awkwardness(test)
+    ways = (tidy(test, evidence, rows), False), (tidy(test.negated(), evidence, rows), True)
+    return min(ways, key=lambda way: awkwardness(way[0]))
 
 
 def as_test(test: MaskTest, bins: Bins) -> Test:

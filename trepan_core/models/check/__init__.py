@@ -1,6 +1,6 @@
 """Before a tree is grown: does this model fit this table, and is it being fed what it was trained on?"""
 
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.check.procedure import ModelCheck, check_model
+from trepan_core.models.check.procedure import CheckError, ModelCheck, check_model
 
-__all__ = ["Finding", "ModelCheck", "check_model"]
+__all__ = ["CheckError", "Finding", "ModelCheck", "check_model"]

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from trepan_core.errors import Fix
 from trepan_core.models.check.attempts import Attempt
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.truth import Truth
-from trepan_core.models.options import Fix
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
-from trepan_core.tables.subsets import sample_of
+from trepan_core.tables.subsets import sample_positions
 
 ROWS_TO_FIND_A_RARE_CLASS = 50_000
 
 
-def judge_steadiness(attempt: Attempt, sample: pd.DataFrame) -> Iterator[Finding]:
+def judge_steadiness(oracle: Oracle, attempt: Attempt, sample: pd.DataFrame) -> Iterator[Finding]:
     # A different batch also shows up answers that depend on the other rows.
-    again = np.argsort(attempt.answers.labels, kind="stable")[: len(sample) // 2 + 1]
-    first, second = attempt.answers, Oracle(attempt.model).ask(sample.iloc[again])
+    again = np.argsort(attempt.answers.values, kind="stable")[: len(sample) // 2 + 1]
+    first, second = attempt.answers, oracle.ask(sample.iloc[again])
     if first.probabilities is None or second.probabilities is None:
-        differs = first.labels[again] != second.labels
+        differs = first.values[again] != second.values
     else:
         differs = np.abs(first.probabilities[again] - second.probabilities).max(axis=1) > 0.02
     if differs.any():
@@ -33,12 +33,12 @@ def judge_steadiness(attempt: Attempt, sample: pd.DataFrame) -> Iterator[Finding
         )
 
 
-def judge_variety(attempt: Attempt, table: pd.DataFrame) -> Iterator[Finding]:
+def judge_variety(oracle: Oracle, attempt: Attempt, table: pd.DataFrame) -> Iterator[Finding]:
     if attempt.commonest_share < 1:
         return
-    only = attempt.answers.labels[0]
-    more = sample_of(table, ROWS_TO_FIND_A_RARE_CLASS)
-    if (Oracle(attempt.model).ask(more).labels == only).all():
+    only = attempt.answers.values[0]
+    more = oracle.real_rows(table, sample_positions(len(table), ROWS_TO_FIND_A_RARE_CLASS))
+    if (more.answers.values == only).all():
         yield Finding(
             "warning",
             f'The model answers "{attempt.decoder.names[only]}" for every row, so there is little to '

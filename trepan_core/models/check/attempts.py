@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from trepan_core.models.answers import Answers
 from trepan_core.models.check.truth import Truth
 from trepan_core.models.feeding.matching import possible_feeds
 from trepan_core.models.feeding.spelling import match_values
 from trepan_core.models.model import Model
-from trepan_core.models.oracle import Answers, Oracle
+from trepan_core.models.oracle import Oracle
 from trepan_core.models.outputs import Decoder
 from trepan_core.tables.schema import Category
 
@@ -33,13 +34,13 @@ class Attempt:
 
     @property
     def commonest_share(self) -> float:
-        return float(np.bincount(self.answers.labels).max() / len(self.answers.labels))
+        return float(np.bincount(self.answers.values).max() / len(self.answers.values))
 
     @property
     def as_named(self) -> np.ndarray:
         """Each answer as a position among the label's values."""
         assert self.truth
-        return self.truth.codes_of(self.decoder.names)[self.answers.labels]
+        return self.truth.codes_of(self.decoder.names)[self.answers.values]
 
     @cached_property
     def best_codes(self) -> np.ndarray:
@@ -48,12 +49,12 @@ class Attempt:
         own = self.model.signature.classes or self.decoder.classes
         are_codes = list(own) == list(range(len(own))) or not match_values(own, self.truth.values)
         if are_codes or self.model.class_names:
-            return self.truth.best_codes(self.answers.labels, len(self.decoder.classes))
+            return self.truth.best_codes(self.answers.values, len(self.decoder.classes))
         return self.truth.codes_of(self.decoder.names)
 
     @property
     def at_best(self) -> np.ndarray:
-        return self.best_codes[self.answers.labels]
+        return self.best_codes[self.answers.values]
 
     @cached_property
     def loss(self) -> float:
@@ -81,14 +82,12 @@ class Attempt:
 
 
 def attempts_for(
-    model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
+    oracle: Oracle, model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
 ) -> list[Attempt]:
     """An attempt for each layout that the options leave open: the best first, or else the commonest."""
     attempts = []
     for feed in possible_feeds(table, model.signature, model.options):
-        oracle = Oracle(replace(model, feed=feed))
-        answers = oracle.ask(sample)
-        attempt = Attempt(oracle.model, answers, truth)
+        attempt = Attempt(*oracle.try_out(replace(model, feed=feed), sample), truth)
         attempts.append(_named(attempt, truth.values) if truth else attempt)
     return sorted(attempts, key=lambda attempt: attempt.loss) if truth and len(attempts) > 1 else attempts
 
@@ -100,10 +99,8 @@ def _named(attempt: Attempt, values: Sequence[Category]) -> Attempt:
     if is_open_ended and (classes := _all_classes(decoder.classes, values)):
         # The rows checked need not draw every class from a model that gives only labels.
         moved = np.array([classes.index(one) for one in decoder.classes])
-        decoder, answers = (
-            replace(decoder, classes=classes, names=classes),
-            Answers(moved[answers.labels], None),
-        )
+        decoder = replace(decoder, classes=classes, names=classes)
+        answers = Answers(moved[answers.values], None, classes)
 
     matches = match_values(decoder.names, values)
     names = tuple(matches.get(name, name) for name in decoder.names)
@@ -113,9 +110,10 @@ def _named(attempt: Attempt, values: Sequence[Category]) -> Attempt:
     if len(matches) < len(names) == len(values) and not model.class_names and not (are_words and matches):
         assert attempt.truth
         # Codes follow LabelEncoder's sorted order; words that differ from the label's follow no order.
-        codes = attempt.truth.best_codes(answers.labels, len(names)) if are_words else range(len(names))
+        codes = attempt.truth.best_codes(answers.values, len(names)) if are_words else range(len(names))
         names = tuple(values[code] for code in codes)
-    return Attempt(replace(model, decoder=replace(decoder, names=names)), answers, attempt.truth)
+    model = replace(model, decoder=replace(decoder, names=names))
+    return Attempt(model, replace(answers, classes=names), attempt.truth)
 
 
 def _all_classes(seen: Sequence[Category], values: Sequence[Category]) -> tuple[Category, ...] | None:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from trepan_core.errors import Fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.feeding.encodings import levels_of
 from trepan_core.models.feeding.feed import respelt
 from trepan_core.models.feeding.spelling import match_columns, match_values
 from trepan_core.models.model import Model
-from trepan_core.models.options import Fix
 from trepan_core.models.predictor import Signature
 from trepan_core.phrases import listed
 

@@ -4,35 +4,38 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from trepan_core.errors import ModelError
+from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.gaps import DROP, FILLS
 from trepan_core.models.feeding.matching import CODES, ONE_HOT
 from trepan_core.models.messages import cannot_take_missing
 from trepan_core.models.model import Model
-from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.worker.process import WorkerError
 
 _MOST_TRIED = 20
 
 
-def diagnose(error: ModelError, model: Model, table: pd.DataFrame, sample: pd.DataFrame) -> Finding:
+def diagnose(
+    oracle: Oracle, error: ModelError, model: Model, table: pd.DataFrame, sample: pd.DataFrame
+) -> Finding:
     if isinstance(error, FixableError | WorkerError):
         return Finding.of(error)
     gaps, complete = sample.columns[sample.isna().any()], sample.ffill().bfill()
-    if _answers(model, table, complete):
+    if _answers(oracle, model, table, complete):
         if not len(gaps):
             return Finding.of(error)
         at_fault = [
             name
             for name in gaps[:_MOST_TRIED]
-            if not _answers(model, table, complete.assign(**{name: sample[name]}))
+            if not _answers(oracle, model, table, complete.assign(**{name: sample[name]}))
         ]
-        fills = FILLS if _answers(model.with_options(gaps="median"), table, sample) else ()
+        fills = FILLS if _answers(oracle, model.with_options(gaps="median"), table, sample) else ()
         return Finding("stop", str(cannot_take_missing(at_fault or gaps)), (DROP, *fills))
     encodings = [
-        fix for fix in (ONE_HOT, CODES) if _answers(model.with_options(**fix.options), table, complete)
+        fix
+        for fix in (ONE_HOT, CODES)
+        if _answers(oracle, model.with_options(**fix.options), table, complete)
     ]
     if encodings:
         return Finding(
@@ -43,9 +46,9 @@ def diagnose(error: ModelError, model: Model, table: pd.DataFrame, sample: pd.Da
     return Finding.of(error)
 
 
-def _answers(model: Model, table: pd.DataFrame, rows: pd.DataFrame) -> bool:
+def _answers(oracle: Oracle, model: Model, table: pd.DataFrame, rows: pd.DataFrame) -> bool:
     try:
-        Oracle(model.adapted_to(table)).ask(rows)
+        oracle.try_out(model.adapted_to(table), rows)
     except ModelError as error:
         # A question about the outputs shows that the inputs were taken.
         return isinstance(error, FixableError) and ONE_HOT not in error.fixes and CODES not in error.fixes

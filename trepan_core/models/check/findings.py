@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from trepan_core.errors import ModelError
-from trepan_core.models.options import Fix, FixableError
+from trepan_core.errors import Fix, FixableError, ModelError
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,3 @@ class Finding:
         if isinstance(error, FixableError):
             return cls("stop", error.problem, error.fixes)
         return cls("stop", str(error))
-
-    def as_error(self) -> ModelError:
-        return FixableError(self.message, self.fixes) if self.fixes else ModelError(self.message)

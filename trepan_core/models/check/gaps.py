@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from trepan_core.errors import Fix
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.options import Fix
 from trepan_core.phrases import listed
 
 DROP = Fix("Leave out the rows with empty cells", {"gaps": "drop"})

@@ -1,6 +1,6 @@
 """The check from start to end: settle the columns, try the model, and judge its answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trepan_core.errors import ModelError, TableError
+from trepan_core.errors import Fix, FixableError, ModelError, TableError
 from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
 from trepan_core.models.check.attempts import Attempt, attempts_for
 from trepan_core.models.check.categories import judge_saved_class_names, merge_spellings
@@ -21,7 +21,8 @@ from trepan_core.models.check.truth import Truth
 from trepan_core.models.feeding.encodings import with_codes_marked
 from trepan_core.models.feeding.matching import ONE_HOT
 from trepan_core.models.model import Model, as_model
-from trepan_core.models.options import OPTIONS
+from trepan_core.models.options import MODEL_OPTIONS
+from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.roles import Role, apply_roles
 from trepan_core.tables.schema import columns_of, named
@@ -40,8 +41,12 @@ class ModelCheck:
     roles: dict[str, Role]
     rows: pd.DataFrame
     """The table after roles and spelling matching, without any rows that were left out."""
-    model: Model
-    """Takes `rows[features]` in the table's own units, and answers in class names."""
+    oracle: Oracle
+
+    @property
+    def model(self) -> Model:
+        """Takes `rows[features]` in the table's own units, and answers in class names."""
+        return self.oracle.model
 
     @property
     def passed(self) -> bool:
@@ -50,7 +55,7 @@ class ModelCheck:
     def raise_if_stopped(self) -> None:
         for finding in self.findings:
             if finding.level == "stop":
-                raise finding.as_error()
+                raise CheckError(finding.message, finding.fixes, self)
 
     def prepare(self, rows: Any) -> pd.DataFrame:
         """Another table with the same columns, such as a test table, treated as `rows` was."""
@@ -64,6 +69,14 @@ class ModelCheck:
         return rows_to_use(merged, self.features, self.model.options.gaps)
 
 
+class CheckError(FixableError):
+    """The first finding that stops the work. `check` has the others."""
+
+    def __init__(self, problem: str, fixes: Iterable[Fix], check: ModelCheck | None = None) -> None:
+        super().__init__(problem, fixes)
+        self.check = check
+
+
 def check_model(
     rows: Any, model: Any, label: str | None = None, roles: Mapping[str, Role] | None = None, **options: Any
 ) -> ModelCheck:
@@ -72,11 +85,17 @@ def check_model(
     if table.empty:
         raise TableError("The table is empty. Give one with at least one row and one column.")
     model = as_model(model, **options).with_options()
-    return _check(table, model.taking_arrays() if isinstance(rows, np.ndarray) else model, label, roles or {})
+    model = model.taking_arrays() if isinstance(rows, np.ndarray) else model
+    return _check(Oracle(model), table, model, label, roles or {})
 
 
 def _check(
-    table: pd.DataFrame, model: Model, label: str | None, roles: Mapping[str, Role], infer_label: bool = True
+    oracle: Oracle,
+    table: pd.DataFrame,
+    model: Model,
+    label: str | None,
+    roles: Mapping[str, Role],
+    infer_label: bool = True,
 ) -> ModelCheck:
     columns = settle_columns(table, model, label, roles, infer_label)
     taken = columns_of(columns.rows, columns.features)
@@ -87,7 +106,7 @@ def _check(
         *judge_saved_class_names(taken, model),
     ]
     rows = rows_to_use(columns.rows, columns.features, model.options.gaps)
-    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, rows, model)
+    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, rows, oracle)
     if not result.passed:
         return result
 
@@ -97,25 +116,26 @@ def _check(
     truth = None if columns.label is None else Truth.of(rows[columns.label], positions)
     truth = truth if truth and (truth.codes >= 0).any() else None
     try:
-        attempts = attempts_for(model, marked, sample, truth)
-        current, others = attempts[0], _other_scalings(model, marked, sample, truth)
+        attempts = attempts_for(oracle, model, marked, sample, truth)
+        current, others = attempts[0], _other_scalings(oracle, model, marked, sample, truth)
         if truth and columns.label_is_inferred and not _bears_out(truth, [current, *others]):
-            return _check(table, model, None, roles, infer_label=False)
+            return _check(oracle, table, model, None, roles, infer_label=False)
+        oracle.adopt(current.model, positions, current.answers)
         findings += [_columns_fit(columns, model), *judge_scaling(current, others)]
         if all(finding.level != "stop" for finding in findings):
             findings += [
                 *judge_layout(attempts),
-                *judge_steadiness(current, sample),
-                *judge_variety(current, features),
+                *judge_steadiness(oracle, current, sample),
+                *judge_variety(oracle, current, features),
             ]
             findings += judge_classes(current, truth) if truth else []
     except ModelError as error:
-        stop = diagnose(error, model, marked, sample)
+        stop = diagnose(oracle, error, model, marked, sample)
         if stop.fixes == (ONE_HOT,):
-            encoded = _check(table, model.with_options(one_hot=True), label, roles, infer_label)
+            encoded = _check(oracle, table, model.with_options(one_hot=True), label, roles, infer_label)
             stop = with_next_fix(stop, encoded.findings)
         return replace(result, findings=(*findings, stop))
-    return replace(result, findings=tuple(findings), model=current.model)
+    return replace(result, findings=tuple(findings))
 
 
 def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
@@ -128,13 +148,15 @@ def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
 
 
 def _other_scalings(
-    model: Model, features: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
+    oracle: Oracle, model: Model, features: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
 ) -> list[Attempt]:
     attempts = []
-    for inputs in OPTIONS["inputs"].choices if model.signature.scaling != "inside" else ():
+    for inputs in MODEL_OPTIONS["inputs"].choices if model.signature.scaling != "inside" else ():
         if inputs != (model.options.inputs or "raw"):
             with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
-                attempts.append(attempts_for(model.with_options(inputs=inputs), features, sample, truth)[0])
+                attempts.append(
+                    attempts_for(oracle, model.with_options(inputs=inputs), features, sample, truth)[0]
+                )
     return attempts
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from trepan_core.errors import Fix
 from trepan_core.models.check.attempts import Attempt
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.options import Fix
 
 BUTTONS = {
     "raw": "Use the columns as they are",
@@ -18,7 +18,7 @@ WORDS = {"raw": "as they are", "standardised": "standardised", "min-max": "scale
 
 def judge_scaling(current: Attempt, others: Sequence[Attempt]) -> Iterator[Finding]:
     """`others` are the attempts at each other scaling. What the user said is doubted, never overruled."""
-    if differing := [other for other in others if (other.answers.labels != current.answers.labels).any()]:
+    if differing := [other for other in others if (other.answers.values != current.answers.values).any()]:
         is_open = current.model.options.inputs is None and not _looks_scaled(others)
         if current.truth:
             yield from _by_label(current, sorted(differing, key=lambda other: other.loss), is_open)

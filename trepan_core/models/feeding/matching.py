@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trepan_core.errors import ModelError
+from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.models.feeding.encodings import Input, codings, is_text, layouts, levels_of, named_inputs
 from trepan_core.models.feeding.feed import Feed
-from trepan_core.models.options import Fix, FixableError, ModelOptions
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Signature
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import as_floats, named

@@ -9,8 +9,8 @@ from itertools import islice, pairwise
 import torch
 from torch import nn
 
-from trepan_core.errors import ModelError
-from trepan_core.models.options import OPTIONS, Fix, FixableError
+from trepan_core.errors import Fix, FixableError, ModelError
+from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.phrases import listed
 
 ACTIVATIONS = {
@@ -56,7 +56,7 @@ def rebuild(
     if activation is None and len(linears) > 1:
         raise FixableError(
             "The file holds only weights, which do not say what activation stands between the layers.",
-            [Fix(f"It uses {name}", {"activation": name}) for name in OPTIONS["activation"].choices],
+            [Fix(f"It uses {name}", {"activation": name}) for name in MODEL_OPTIONS["activation"].choices],
         )
 
     stack = [norms[0].module] if 0 in norms else []

@@ -9,11 +9,11 @@ from threading import Thread
 from typing import IO, Any
 
 from trepan_core.errors import ModelError
-from trepan_core.lazy import collect_seldom
 from trepan_core.models.formats import open_files
 from trepan_core.models.messages import answering
 from trepan_core.models.predictor import Output, Predictor
 from trepan_core.models.worker import replies
+from trepan_core.startup import collect_seldom
 
 
 def main() -> None:

@@ -7,9 +7,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from trepan_core.errors import ModelError
+from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.limits import MAX_UNPACKED_BYTES
-from trepan_core.models.options import Fix, FixableError
 from trepan_core.models.predictor import Output, Signature
 
 LONGEST_HEADER = 100_000_000

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from trepan_core.errors import TableError
-from trepan_core.tables.reading.options import HEADER, ReadingOption
+from trepan_core.options import Option
+from trepan_core.tables.reading.options import HEADER
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -27,7 +28,7 @@ class Hints:
     text: tuple[str, ...] = ()
 
 
-def character(option: ReadingOption, given: str | None, characters: dict[str, str]) -> str | None:
+def character(option: Option, given: str | None, characters: dict[str, str]) -> str | None:
     """The character that the user named, or typed as it is."""
     if not given:
         return None

@@ -90,7 +90,7 @@ def read_table(
     except MemoryError:
         raise TableError(f"There is not enough memory for {name}. Save a sample of its rows.") from None
     given = zip(READING_OPTIONS, (encoding, separator, decimal, header, sheet, missing, text), strict=True)
-    options = tuple((option.name, str(value)) for option, value in given if value not in (None, ""))
+    options = tuple((option, str(value)) for option, value in given if value not in (None, ""))
     rows.attrs[ORIGIN] = name, digest.result().hexdigest(), options
     return rows
 

@@ -1,17 +1,39 @@
-"""A proportion that keeps its count, so that it can say how sure it is."""
+"""Figures that keep their counts, so that they can say how sure they are."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import nan, sqrt
 from statistics import NormalDist
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 _Z = NormalDist().inv_cdf(0.975)
 
 
+class Score(ABC):
+    kind: ClassVar[str]
+    count: int
+    """The rows behind it."""
+
+    @property
+    @abstractmethod
+    def value(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def interval(self) -> tuple[float, float]: ...
+
+    @property
+    def tally(self) -> str:
+        """The rows, as they stand before the word "rows"."""
+        return f"{self.count:,}"
+
+
 @dataclass(frozen=True)
-class Share:
+class Share(Score):
+    kind = "share"
+
     hits: int
     count: int
 
@@ -34,8 +56,12 @@ class Share:
         low, high = ((centre + sign * margin) / (self.count + _Z**2) for sign in (-1, 1))
         return low if self.hits else 0.0, high if self.hits < self.count else 1.0
 
+    @property
+    def tally(self) -> str:
+        return f"{self.hits:,} of {self.count:,}"
+
     def __str__(self) -> str:
         if not self.count:
             return "no rows"
         low, high = self.interval
-        return f"{self.value:.1%} ({self.hits:,} of {self.count:,}; 95% interval {low:.1%} to {high:.1%})"
+        return f"{self.value:.1%} ({self.tally}; 95% interval {low:.1%} to {high:.1%})"

@@ -1,0 +1,9 @@
+from .classtree import BinClassTree as BinClassTree
+from .errors import TrepanError as TrepanError
+from .estimator import TrepanClassifier as TrepanClassifier
+from .explanation import explain as explain
+from .models import load_model as load_model
+from .result import Explanation as Explanation
+from .study import Study as Study
+from .tables import read_table as read_table
+from .tree import Tree as Tree

@@ -1,0 +1,2 @@
+from .head import ClassTreeHead as ClassTreeHead
+from .tree import BinClassTree as BinClassTree

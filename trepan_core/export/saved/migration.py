@@ -1,0 +1,24 @@
+"""From each older format version to the next, on the plain JSON values."""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def _from_1(value: Any) -> Any:
+    """Version 1 knew only classes, so neither a tree's target nor a figure said what kind it was."""
+    if isinstance(value, list):
+        return [_from_1(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields = {name: _from_1(item) for name, item in value.items()}
+    if fields.keys() >= {"classes", "class_weights"}:
+        fields["target"] = {
+            "kind": "classes",
+            "names": fields.pop("classes"),
+            "weights": fields.pop("class_weights"),
+        }
+    return fields | {"kind": "share"} if "hits" in fields else fields
+
+
+MIGRATIONS: dict[int, Callable[[Any], Any]] = {1: _from_1}
+"""By the version that each one reads."""

@@ -1,0 +1,88 @@
+"""One description of an option serves Python, the command line and the dashboard."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral
+from typing import Any, Literal
+
+from trepan_core.errors import SettingsError
+from trepan_core.phrases import joined
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    label: str
+    help: str
+    kind: Literal["switch", "choice", "count", "text", "names"] = "text"
+    default: Any = None
+    choices: tuple[str, ...] = ()
+    bounds: tuple[int, int] = (0, 0)
+    optional: bool = False
+    """Whether it takes None though that is not its default."""
+
+    def __str__(self) -> str:
+        return f'the option "{self.name}" ({flag(self.name)})'
+
+    def checked(self, value: Any) -> Any:
+        """The value in its one plain form."""
+        takes_none = self.optional or self.default is None
+        if value is None and takes_none:
+            return None
+        if self.kind == "count":
+            low, high = self.bounds
+            if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
+                return int(value)
+            wanted = f"a whole number from {low:,} to {high:,}"
+        elif self.kind in ("choice", "switch"):
+            # Truthiness will not do for a switch: trust="no" must not trust.
+            allowed = self.choices or (True, False)
+            if british(value) in allowed:
+                return british(value)
+            wanted = joined([*map(repr, allowed)], "or")
+        elif self.kind == "names":
+            names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+            return tuple(_plain(name) for name in names if name is not None)
+        else:
+            return _plain(value)
+        raise SettingsError(f"{self.name} is {value!r}. Give {wanted}{', or None' * takes_none}.")
+
+
+def flag(name: str) -> str:
+    return "--seed" if name == "random_state" else "--" + name.replace("_", "-")
+
+
+def as_flags(values: Mapping[str, Any]) -> str:
+    """As typed on the command line: `--one-hot --inputs standardised`."""
+    words = []
+    for name, value in values.items():
+        words += [
+            flag(name),
+            *map(str, [] if value is True else [value] if isinstance(value, str) else value),
+        ]
+    return shlex.join(words)
+
+
+def british(choice: Any) -> Any:
+    return "standardised" if choice == "standardized" else choice
+
+
+def _plain(name: Any) -> Any:
+    name = name.item() if hasattr(name, "item") else name
+    return name if isinstance(name, str | int | float) else str(name)
+
+
+def option(default: Any, kind: str, label: str, help: str, **limits: Any) -> Any:
+    """A dataclass field that is an option."""
+    return field(default=default, metadata={"kind": kind, "label": label, "help": help, **limits})
+
+
+def options_of(holder: Any) -> dict[str, Option]:
+    return {one.name: Option(one.name, default=one.default, **one.metadata) for one in fields(holder)}
+
+
+def check_options(holder: Any) -> None:
+    """For the `__post_init__` of a frozen dataclass of options."""
+    for name, described in options_of(holder).items():
+        object.__setattr__(holder, name, described.checked(getattr(holder, name)))

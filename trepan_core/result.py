@@ -1,0 +1,94 @@
+"""What a study gives back: a tree with its growth, its held-out figures and its origin."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from trepan_core import export
+from trepan_core.evaluation import Scorecard
+from trepan_core.growth.steps import Step
+from trepan_core.phrases import percent
+from trepan_core.settings import Settings
+from trepan_core.tree import Tree
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What it takes to grow the same tree again, besides the settings."""
+
+    files: tuple[tuple[str, str], ...]
+    """The name and SHA-256 of each file that the table and the model came from."""
+    options: tuple[tuple[str, str], ...]
+    """The options with which those files were read, where they are not the defaults."""
+    label: str | None
+    n_growth_rows: int
+    has_test_table: bool
+    """Whether the held-out rows are the user's own test table, and not a quarter set aside."""
+    warnings: tuple[str, ...]
+    """From the model check."""
+    version: str
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """A tree with what a reader needs to judge it. It holds neither the model nor any rows."""
+
+    steps: tuple[Step, ...]
+    settings: Settings
+    held_out: Scorecard
+    provenance: Provenance
+
+    @property
+    def tree(self) -> Tree:
+        return self.steps[-1].tree
+
+    @property
+    def fidelity(self) -> float:
+        """The share of held-out rows on which the tree gives the model's answer."""
+        return self.held_out.fidelity.value
+
+    @property
+    def headline(self) -> str:
+        share, n_rules = self.held_out.fidelity, self.tree.n_leaves
+        rules = "One rule gives" if n_rules == 1 else f"These {n_rules} rules give"
+        most = percent(share.value).replace(">", "over ").replace("<", "under ")
+        if self.held_out.is_low:
+            return f"{rules} the model's answer on only {most} of new rows: take the tree as a rough guide."
+        return f"{rules} the model's answer on {most} of new rows."
+
+    def __repr__(self) -> str:
+        return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity})"
+
+    def to_text(self) -> str:
+        return f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n\n{self.tree.to_text()}"
+
+    def to_rules(self) -> pd.DataFrame:
+        """One row a leaf: its rule, class and reach, and its held-out fidelity with a 95% interval."""
+        return export.to_rules(self.tree, self.held_out)
+
+    def to_csv(self) -> str:
+        return export.to_csv(self.to_rules())
+
+    def to_html(self, *, rows: Any = None) -> str:
+        """A report that works offline. It holds no rows, unless `rows` gives some to show as examples."""
+        return export.to_html(self, rows)
+
+    def to_json(self) -> str:
+        return export.explanation_to_json(self)
+
+    @staticmethod
+    def from_json(text: str | bytes) -> "Explanation":
+        return export.explanation_from_json(text)
+
+    def save(self, path: str | Path, **options: Any) -> None:
+        """Write the format that the extension names; `load` opens .json. See `export.Options`."""
+        export.save(self, path, **options)
+
+    @staticmethod
+    def load(path: str | Path) -> "Explanation":
+        return export.explanation_from_json(export.read_saved(path))
+
+    def _repr_html_(self) -> str:
+        return export.to_notebook_html(self)

@@ -1,0 +1,1 @@
+from .reading.recognition import read_table as read_table
