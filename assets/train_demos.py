@@ -39,6 +39,12 @@ ALL = (
         "A network rates loan applicants as good or bad risks from their job, home, income and debts.",
     ),
     Demo(
+        "diamonds",
+        "Diamond prices",
+        "price",
+        "A network prices a diamond in dollars by its weight, size, cut, colour and clarity.",
+    ),
+    Demo(
         "vehicle",
         "Vehicle outlines",
         "Class",
@@ -58,7 +64,7 @@ def main() -> None:
         table = shutil.copyfile(TABLES / f"{demo.name}.csv", DEMOS / f"{demo.name}.csv")
         network = train_network(read_table(table), demo.label)
         (DEMOS / f"{demo.name}.onnx").write_bytes(network.content)
-        print(f"{demo.name}: right on {network.accuracy:.1%} of {network.n_held_out:,} held-out rows")
+        print(f"{demo.name}: {network}")
     index = [{**demo._asdict(), "table": f"{demo.name}.csv", "model": f"{demo.name}.onnx"} for demo in ALL]
     (DEMOS / "demos.json").write_text(json.dumps(index, indent=2) + "\n", encoding="utf-8")
 

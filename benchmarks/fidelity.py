@@ -5,15 +5,12 @@ python -m benchmarks.fidelity --splits 1 2 3      other train/test splits
 python -m benchmarks.fidelity a.csv b.csv:gbm     your own tables, with the label last
 """
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks import peers
-from benchmarks.cases import DATA, MODEL_KINDS, Case, make_case
+from benchmarks.cases import MODEL_KINDS, Case, cases_from_arguments
 from benchmarks.timing import timed
 from trepan_core import TrepanClassifier
 from trepan_core.settings import DEFAULTS
@@ -79,25 +76,12 @@ def summarise(table: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument(
-        "tables", nargs="*", default=[f"{DATA / name}.csv:{kind}" for name, kind in MODEL_KINDS.items()]
-    )
-    parser.add_argument("--splits", nargs="+", type=int, default=[0])
-    arguments = parser.parse_args()
     rows = {}
-    for table in arguments.tables:
-        path, kind = (
-            Path(table.removesuffix(":gbm").removesuffix(":mlp")),
-            "gbm" if table.endswith(":gbm") else "mlp",
-        )
-        cases = [make_case(path, kind, split) for split in arguments.splits]
+    for cases in cases_from_arguments(__doc__, MODEL_KINDS):
         if not rows:
             TrepanClassifier(cases[0].model).fit(cases[0].train)  # loads the kernels
-        rows[path.stem] = pd.DataFrame(map(measure, cases)).mean()
-        print(f"measured {path.stem}", flush=True)
+        rows[cases[0].name] = pd.DataFrame(map(measure, cases)).mean()
+        print(f"measured {cases[0].name}", flush=True)
     results = pd.DataFrame(rows).T
     print(results.round(2).to_string())
     summarise(results)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from benchmarks.cases import Case
 
@@ -17,7 +17,7 @@ class Numeric:
     """The peers take only numbers: medians for missing values, and one column a category."""
 
     def __init__(self, case: Case) -> None:
-        self.case = case
+        self.case, self.classes = case, getattr(case.model, "classes_", None)
         self.medians = case.train.select_dtypes("number").median()
         self.categories = {
             name: cells.unique() for name, cells in case.train.select_dtypes(exclude="number").items()
@@ -31,7 +31,7 @@ class Numeric:
         return np.hstack([rows[self.medians.index].fillna(self.medians).to_numpy(float), *flags])
 
     def predict(self, encoded: np.ndarray) -> np.ndarray:
-        """The model's answers for encoded rows, as positions in its classes."""
+        """The model's answers for encoded rows, as positions in its classes if it has any."""
         encoded = np.asarray(encoded)
         columns = dict(zip(self.medians.index, encoded.T, strict=False))
         start = len(columns)
@@ -41,29 +41,36 @@ class Numeric:
         return self.answers(pd.DataFrame({name: columns[name] for name in self.case.train}))
 
     def answers(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.searchsorted(self.case.model.classes_, self.case.model.predict(rows))
+        answers = self.case.model.predict(rows)
+        return answers if self.classes is None else np.searchsorted(self.classes, answers)
 
-    def predictor(self, tree: DecisionTreeClassifier) -> Predict:
-        return lambda rows: self.case.model.classes_[np.asarray(tree.predict(self.encode(rows)), int)]
+    def predictor(self, tree: DecisionTreeClassifier | DecisionTreeRegressor) -> Predict:
+        if self.classes is None:
+            return lambda rows: tree.predict(self.encode(rows))
+        return lambda rows: self.classes[np.asarray(tree.predict(self.encode(rows)), int)]
 
 
 def carts(case: Case, leaves: int = LEAVES) -> list[Predict]:
     """One by each criterion; the benchmark takes the better."""
     numeric = Numeric(case)
     rows, answers = numeric.encode(case.train), numeric.answers(case.train)
+    kind, criteria = (
+        (DecisionTreeRegressor, ["squared_error"])
+        if numeric.classes is None
+        else (DecisionTreeClassifier, ["gini", "entropy"])
+    )
     trees = (
-        DecisionTreeClassifier(criterion=criterion, max_leaf_nodes=max(2, leaves), random_state=0)
-        for criterion in ("gini", "entropy")
+        kind(criterion=criterion, max_leaf_nodes=max(2, leaves), random_state=0) for criterion in criteria
     )
     return [numeric.predictor(tree.fit(rows, answers)) for tree in trees]
 
 
 def trustee(case: Case) -> Predict:
-    from trustee import ClassificationTrustee
+    from trustee import ClassificationTrustee, RegressionTrustee
 
     numeric = Numeric(case)
     np.random.seed(0)  # Trustee has no seed of its own
-    explainer = ClassificationTrustee(expert=numeric)
+    explainer = (RegressionTrustee if numeric.classes is None else ClassificationTrustee)(expert=numeric)
     explainer.fit(
         numeric.encode(case.train), numeric.answers(case.train), max_leaf_nodes=LEAVES, samples_size=0.3
     )

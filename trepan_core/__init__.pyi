@@ -1,6 +1,7 @@
 from .classtree import BinClassTree as BinClassTree
 from .errors import TrepanError as TrepanError
 from .estimator import TrepanClassifier as TrepanClassifier
+from .estimator import TrepanRegressor as TrepanRegressor
 from .explanation import explain as explain
 from .models import load_model as load_model
 from .result import Explanation as Explanation

@@ -71,6 +71,8 @@ def _extract(arguments: argparse.Namespace) -> None:
         sys.stdout.buffer.flush()
     if arguments.output or output_format.name != "text":
         _say(f"Held-out fidelity: {result.held_out.fidelity}")
+        if result.tree.target.note:
+            _say(result.tree.target.note)
 
 
 def _output_format(arguments: argparse.Namespace) -> Format:
@@ -138,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="trepan-extract",
         usage="%(prog)s DATA MODEL... [options]",
-        description="Grow a small decision tree that imitates a classifier, and judge it on held-out rows.",
+        description="Grow a small decision tree that imitates a model, and judge it on held-out rows.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -166,7 +168,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--label",
         metavar="COLUMN",
-        help="The true class. Default: the one column that the model does not take.",
+        help="The true answer. Default: the one column that the model does not take.",
     )
     add("--test", metavar="FILE", type=Path, help="Judge the tree on this table, and set no rows aside.")
     add("--ignore", help="Columns that neither the model nor the tree gets.", **_COLUMNS)
@@ -182,6 +184,7 @@ def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> N
             "switch": {"action": "store_true"},
             "choice": {"choices": option.choices, "type": british},
             "count": {"type": int, "metavar": "N"},
+            "fraction": {"type": float, "metavar": "P"},
             "names": {"nargs": "+", "action": "extend", "metavar": "NAME"},
         }
         default = (

@@ -1,4 +1,4 @@
-"""TREPAN as a scikit-learn estimator."""
+"""TREPAN as scikit-learn estimators."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -7,67 +7,47 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from trepan_core.errors import ModelError
 from trepan_core.growth.loop import grow, refuse_excess
 from trepan_core.growth.steps import Step
+from trepan_core.models.answers import Answers
+from trepan_core.models.model import Model, as_model
 from trepan_core.models.oracle import Oracle
+from trepan_core.phrases import listed
 from trepan_core.sampling.evidence import enough_rows
 from trepan_core.settings import DEFAULTS, SETTINGS, Settings
 from trepan_core.tables.coding import checked_rows
-from trepan_core.tables.schema import class_array
+from trepan_core.tables.schema import Category, class_array
 from trepan_core.tables.subsets import sample_positions
 
 
-class TrepanClassifier(ClassifierMixin, BaseEstimator):
-    """A small decision tree that imitates a trained classifier.
+class _Trepan(BaseEstimator):
+    """What the two estimators share."""
 
-    `model` is a loaded model, a fitted scikit-learn estimator or pipeline, a torch module, any object with
-    `predict`, or a function. `trepan_core.settings.Settings` describes the other parameters.
-    """
-
-    def __init__(
-        self,
-        model: Any,
-        max_nodes: int = DEFAULTS.max_nodes,
-        min_examples_per_node: int = DEFAULTS.min_examples_per_node,
-        max_conditions: int = DEFAULTS.max_conditions,
-        max_total_conditions: int | None = DEFAULTS.max_total_conditions,
-        method: str = DEFAULTS.method,
-        exclude: Iterable[str | int] = DEFAULTS.exclude,
-        categorical: Iterable[str | int] = DEFAULTS.categorical,
-        class_weight: str | None = DEFAULTS.class_weight,
-        random_state: int | None = DEFAULTS.random_state,
-    ) -> None:
-        self.model = model
-        self.max_nodes = max_nodes
-        self.min_examples_per_node = min_examples_per_node
-        self.max_conditions = max_conditions
-        self.max_total_conditions = max_total_conditions
-        self.method = method
-        self.exclude = exclude
-        self.categorical = categorical
-        self.class_weight = class_weight
-        self.random_state = random_state
+    model: Any
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Grow the tree on all of X. The model supplies the classes, so y is ignored."""
+        """Grow the tree on all of X. The model supplies the answers, so y is ignored."""
         deque(self.grow(X), maxlen=0)
         return self
 
     def grow(self, X: Any, cancel: Event | None = None) -> Iterator[Step]:
         """`fit`, one step at a time. Stop early and the estimator keeps the tree so far."""
-        settings = Settings(**{name: getattr(self, name) for name in SETTINGS})
+        settings = Settings(
+            **{name: value for name, value in self.get_params(deep=False).items() if name in SETTINGS}
+        )
         rows = checked_rows(X)
         refuse_excess(settings, rows.shape[1])
-        oracle = Oracle(self.model)
+        oracle = Oracle(self._as_model())
         real = oracle.real_rows(rows, sample_positions(len(rows), enough_rows(rows.shape[1])))
+        self._refuse_other_kind(real.answers)
         for step in grow(real, oracle, settings, cancel):
             # It keeps any scaling that was estimated from these rows.
             self._model = oracle.model
             self.tree_ = step.tree
-            self.classes_ = class_array(step.tree.classes)
             self.n_queries_ = step.n_queries
             self.n_features_in_ = rows.shape[1]
             self._column_labels = rows.columns if isinstance(rows, pd.DataFrame) else None
@@ -83,19 +63,16 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.tree_.predict(X)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """How the model's answers divide in each row's leaf, with columns as in `classes_`."""
-        check_is_fitted(self)
-        return self.tree_.predict_proba(X)
-
     def fidelity(self, X: Any) -> float:
-        """The share of rows on which tree and model agree. It is fair only on rows held out from `fit`."""
+        """Agreement with the model, or R² against it. It is fair only on rows held out from `fit`."""
         check_is_fitted(self)
         return self.tree_.fidelity(X, self._model.answer(self._as_fitted(X))[1]).value
 
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Fidelity; or, given y, the tree's accuracy on it."""
-        return self.fidelity(X) if y is None else super().score(X, y, sample_weight)
+    def _as_model(self) -> Model:
+        raise NotImplementedError
+
+    def _refuse_other_kind(self, answers: Answers) -> None:
+        raise NotImplementedError
 
     def _as_fitted(self, X: Any) -> pd.DataFrame | np.ndarray:
         """The rows with the columns, and in the form, that the model had during `fit`."""
@@ -114,3 +91,106 @@ class TrepanClassifier(ClassifierMixin, BaseEstimator):
         tags.target_tags.required = False
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
+
+
+class TrepanClassifier(ClassifierMixin, _Trepan):
+    """A small decision tree that imitates a trained classifier.
+
+    `model` is a loaded model, a fitted scikit-learn estimator or pipeline, a torch module, any object with
+    `predict`, or a function. `outputs` says what it returns, where that is in doubt.
+    `trepan_core.settings.Settings` describes the other parameters.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        max_nodes: int = DEFAULTS.max_nodes,
+        min_examples_per_node: int = DEFAULTS.min_examples_per_node,
+        max_conditions: int = DEFAULTS.max_conditions,
+        max_total_conditions: int | None = DEFAULTS.max_total_conditions,
+        method: str = DEFAULTS.method,
+        exclude: Iterable[str | int] = DEFAULTS.exclude,
+        categorical: Iterable[str | int] = DEFAULTS.categorical,
+        class_weight: str | None = DEFAULTS.class_weight,
+        random_state: int | None = DEFAULTS.random_state,
+        threshold: float | None = None,
+        positive: Category | None = None,
+        outputs: str | None = None,
+    ) -> None:
+        self.model = model
+        self.max_nodes = max_nodes
+        self.min_examples_per_node = min_examples_per_node
+        self.max_conditions = max_conditions
+        self.max_total_conditions = max_total_conditions
+        self.method = method
+        self.exclude = exclude
+        self.categorical = categorical
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.threshold = threshold
+        self.positive = positive
+        self.outputs = outputs
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return class_array(self.tree_.classes)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """How the model's answers divide in each row's leaf, with columns as in `classes_`."""
+        check_is_fitted(self)
+        return self.tree_.predict_proba(X)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Fidelity; or, given y, the tree's accuracy on it."""
+        return self.fidelity(X) if y is None else super().score(X, y, sample_weight)
+
+    def _as_model(self) -> Model:
+        return as_model(self.model, outputs=self.outputs)
+
+    def _refuse_other_kind(self, answers: Answers) -> None:
+        if answers.are_numbers:
+            raise ModelError("The model gives a number, not a class. Use TrepanRegressor.")
+
+
+class TrepanRegressor(RegressorMixin, _Trepan):
+    """The same for a model that gives a number, or for a classifier's `probability_of` one class."""
+
+    def __init__(
+        self,
+        model: Any,
+        max_nodes: int = DEFAULTS.max_nodes,
+        min_examples_per_node: int = DEFAULTS.min_examples_per_node,
+        max_conditions: int = DEFAULTS.max_conditions,
+        max_total_conditions: int | None = DEFAULTS.max_total_conditions,
+        method: str = DEFAULTS.method,
+        exclude: Iterable[str | int] = DEFAULTS.exclude,
+        categorical: Iterable[str | int] = DEFAULTS.categorical,
+        random_state: int | None = DEFAULTS.random_state,
+        probability_of: Category | None = None,
+    ) -> None:
+        self.model = model
+        self.max_nodes = max_nodes
+        self.min_examples_per_node = min_examples_per_node
+        self.max_conditions = max_conditions
+        self.max_total_conditions = max_total_conditions
+        self.method = method
+        self.exclude = exclude
+        self.categorical = categorical
+        self.random_state = random_state
+        self.probability_of = probability_of
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Fidelity; or, given y, the tree's R² on it."""
+        return self.fidelity(X) if y is None else super().score(X, y, sample_weight)
+
+    def _as_model(self) -> Model:
+        model = as_model(self.model)
+        is_open = not (model.signature.classes or model.signature.outputs or model.options.outputs)
+        return model.with_options(outputs="number") if is_open and self.probability_of is None else model
+
+    def _refuse_other_kind(self, answers: Answers) -> None:
+        if not answers.are_numbers and self.probability_of is None:
+            raise ModelError(
+                f"The model gives the classes {listed(answers.classes)}. Use TrepanClassifier, or name one "
+                f"of them in probability_of."
+            )

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal
 
 from trepan_core.errors import SettingsError
@@ -15,7 +15,7 @@ class Option:
     name: str
     label: str
     help: str
-    kind: Literal["switch", "choice", "count", "text", "names"] = "text"
+    kind: Literal["switch", "choice", "count", "fraction", "text", "names"] = "text"
     default: Any = None
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] = (0, 0)
@@ -35,6 +35,10 @@ class Option:
             if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
                 return int(value)
             wanted = f"a whole number from {low:,} to {high:,}"
+        elif self.kind == "fraction":
+            if isinstance(value, Real) and 0 < float(value) < 1:
+                return float(value)
+            wanted = "a number between 0 and 1, such as 0.2"
         elif self.kind in ("choice", "switch"):
             # Truthiness will not do for a switch: trust="no" must not trust.
             allowed = self.choices or (True, False)

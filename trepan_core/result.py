@@ -9,9 +9,10 @@ import pandas as pd
 from trepan_core import export
 from trepan_core.evaluation import Scorecard
 from trepan_core.growth.steps import Step
-from trepan_core.phrases import percent
 from trepan_core.settings import Settings
-from trepan_core.tree import Tree
+from trepan_core.targets import Numbers
+from trepan_core.targets.scores import Score
+from trepan_core.tree import Node, Tree
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,28 @@ class Explanation:
 
     @property
     def fidelity(self) -> float:
-        """The share of held-out rows on which the tree gives the model's answer."""
+        """On held-out rows: the share with the model's answer, or for numbers R² against the model."""
         return self.held_out.fidelity.value
 
     @property
     def headline(self) -> str:
-        share, n_rules = self.held_out.fidelity, self.tree.n_leaves
-        rules = "One rule gives" if n_rules == 1 else f"These {n_rules} rules give"
-        most = percent(share.value).replace(">", "over ").replace("<", "under ")
-        if self.held_out.is_low:
-            return f"{rules} the model's answer on only {most} of new rows: take the tree as a rough guide."
-        return f"{rules} the model's answer on {most} of new rows."
+        card, target, n_rules = self.held_out, self.tree.target, self.tree.n_leaves
+        rules, s = ("One rule", "s") if n_rules == 1 else (f"These {n_rules} rules", "")
+        fidelity, miss = card.fidelity, card.typical_miss
+        most = "only " * card.is_low + _spoken(fidelity.figure)
+        end = ": take the tree as a rough guide." if card.is_low else "."
+        if not (miss and isinstance(target, Numbers)):
+            return f"{rules} give{s} the model's answer on {most} of new rows{end}"
+        if n_rules == 1 and fidelity.value == 1:
+            return f"The model's {target.subject} is {self.tree.words(self.tree.root)} on every new row."
+        return (
+            f"{rules} explain{s} {most} of the variation in the model's {target.subject} on new rows (likely "
+            f"{_spoken(fidelity.likely())}), with a typical miss of {miss.figure} ({miss.likely()}){end}"
+        )
+
+    def score_at(self, node: Node) -> Score:
+        """How the tree fares on the held-out rows that reach a node."""
+        return self.held_out.by_node[self.tree.positions[node.path]]
 
     def __repr__(self) -> str:
         return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity})"
@@ -65,7 +77,7 @@ class Explanation:
         return f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n\n{self.tree.to_text()}"
 
     def to_rules(self) -> pd.DataFrame:
-        """One row a leaf: its rule, class and reach, and its held-out fidelity with a 95% interval."""
+        """One row a leaf: its rule, answer and reach, and its held-out figure with a 95% interval."""
         return export.to_rules(self.tree, self.held_out)
 
     def to_csv(self) -> str:
@@ -92,3 +104,7 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         return export.to_notebook_html(self)
+
+
+def _spoken(figures: str) -> str:
+    return figures.replace(">", "over ").replace("<", "under ")

@@ -60,9 +60,31 @@ class Settings:
     random_state: int | None = option(
         0, "count", "Seed", "The same seed gives the same tree.", bounds=(0, 2**32 - 1), optional=True
     )
+    threshold: float | None = option(
+        None,
+        "fraction",
+        "Cut-off",
+        "The probability from which the positive class is chosen. By default the model decides.",
+    )
+    positive: str | int | float | bool | None = option(
+        None,
+        "text",
+        "The class that a cut-off flags",
+        "The class that the threshold is for. Of two classes, it is the second by default.",
+    )
+    probability_of: str | int | float | bool | None = option(
+        None,
+        "text",
+        "Imitate its probability",
+        "Grow a tree of the model's probability for this class, and not of its decisions.",
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
+        if self.probability_of is not None and self.threshold is not None:
+            raise SettingsError(
+                "A tree of a probability has no cut-off. Give threshold or probability_of, not both."
+            )
 
     def changed(self, **values: Any) -> Self:
         """Like `dataclasses.replace`, but a misspelt name is the user's error rather than a TypeError."""

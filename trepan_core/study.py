@@ -95,6 +95,7 @@ class Study:
         study = copy(self)
         study.oracle, study.growth, study.held_out = oracle, growth, held_out
         study.provenance = replace(self.provenance, label=None, n_growth_rows=len(growth))
+        study._defaults = replace(self._defaults, threshold=None, positive=None, probability_of=None)
         study._cart = Cart(growth, held_out)
         return study
 

@@ -24,6 +24,13 @@ visit = current_visit()
 workspace = need_workspace("Class probabilities") if visit.workspace or visit.is_loading else None
 tree = need_explanation(workspace).tree if workspace else None
 choices = workspace.choices if workspace else visit.choices
+if tree and not tree.classes:
+    is_regression = workspace is not None and workspace.run.settings.probability_of is None
+    way_out = (
+        "Load a classifier on Start." if is_regression else "Turn off “Imitate its probability” on Grow."
+    )
+    st.info(f"This page needs classes, and this tree gives numbers. {way_out}")
+    st.stop()
 if tree and len(tree.classes) < 2:
     st.info("The model gives every row the same class, so there is nothing to weigh it against.")
     st.stop()

@@ -65,6 +65,8 @@ if tree_tab.open:
 
 if rules_tab.open:
     with rules_tab:
+        if tree.target.note:
+            st.caption(markdown_text(tree.target.note))
         rules_table(explanation, select)
 
 if rows_tab.open:

@@ -20,7 +20,7 @@ intake = visit.current_intake
 
 st.header("See what your model does, in rules that you can read aloud", anchor=False)
 st.markdown(
-    "TREPAN asks any classifier thousands of questions, and grows a small tree that gives the same answers. "
+    "TREPAN asks any model thousands of questions, and grows a small tree that gives the same answers. "
     "Try it on a trained network:"
 )
 demo_cards(then="grow")

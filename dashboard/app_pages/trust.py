@@ -15,6 +15,7 @@ from trepan_core.evaluation.cases import Cases
 
 workspace = need_workspace("Find out how far a tree can be trusted")
 explanation, study = need_explanation(workspace), workspace.study
+tree = explanation.tree
 
 
 def explore(panel: str) -> None:
@@ -28,6 +29,8 @@ def explore_rule(path: str) -> None:
 
 
 st.subheader(f":gray[{markdown_text(workspace.title)}:] {markdown_text(explanation.headline)}", anchor=False)
+if tree.classes and tree.target.note:
+    st.caption(markdown_text(tree.target.note))
 for warning in explanation.provenance.warnings:
     show_warning(warning)
 
@@ -39,7 +42,7 @@ fidelity, rules, differences, stability, download = st.tabs(
 if fidelity.open:
     with fidelity:
         key_figures(explanation, model_is_ours=bool(workspace.intake and workspace.intake.inputs.is_ours))
-        fidelity_charts(explanation)
+        fidelity_charts(explanation, Cases.held_out(study, tree) if study and not tree.classes else None)
 
 if rules.open:
     with rules:
@@ -49,10 +52,9 @@ if differences.open:
     with differences:
         if study is None:
             show_needs_model("Showing rows")
-        elif cases := Cases.held_out(study, explanation.tree).differing():
-            st.caption(
-                f"They differ on {len(cases):,} of {explanation.held_out.fidelity.count:,} held-out rows."
-            )
+        elif cases := Cases.held_out(study, tree).differing():
+            count = f"They differ on {len(cases):,} of {explanation.held_out.fidelity.count:,} held-out rows."
+            st.caption(count if tree.classes else "The held-out rows, with the largest misses first.")
             rows_table(workspace, cases, then=lambda: explore("What if"))
         else:
             st.success("Tree and model agree on every held-out row.", icon=":material/check_circle:")

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.result import Explanation
-from trepan_core.targets.scores import Score
+from trepan_core.targets.scores import Miss, Score
 
 
 def against_size(explanation: Explanation, unit: str) -> go.Figure:
@@ -19,15 +19,15 @@ def against_size(explanation: Explanation, unit: str) -> go.Figure:
         2 * n_tests + 1 if unit == "nodes" else n_tests for n_tests in range(len(card.cart_by_size))
     ]
     cart = [
-        (size, share) for size, share in zip(cart_sizes, card.cart_by_size, strict=True) if size <= max(sizes)
+        (size, score) for size, score in zip(cart_sizes, card.cart_by_size, strict=True) if size <= max(sizes)
     ]
 
     def curve(name: str, points: Sequence[tuple[int, Score]], **looks: object) -> go.Scatter:
         return go.Scatter(
             name=name,
             x=[size for size, _ in points],
-            y=[share.value for _, share in points],
-            text=[str(share) for _, share in points],
+            y=[score.value for _, score in points],
+            text=[str(score) for _, score in points],
             hovertemplate=f"%{{x}} {unit}: %{{text}}",
             **looks,
         )
@@ -47,24 +47,32 @@ def against_size(explanation: Explanation, unit: str) -> go.Figure:
     return framed(go.Figure(traces), 340, xaxis_title=unit.capitalize(), yaxis=yaxis)
 
 
-def shares(names: Sequence[str], values: Sequence[Score], colours: Sequence[str]) -> go.Figure:
+def scores(names: Sequence[str], values: Sequence[Score], colours: Sequence[str]) -> go.Figure:
     """A dot and a 95% interval for each name, with the count beside it."""
     dots = go.Scatter(
-        x=[share.value for share in values],
+        x=[score.value for score in values],
         y=list(range(len(values))),
         mode="markers",
         marker={"color": colours, "size": 12},
         error_x=_intervals(values) | {"color": NEUTRAL},
-        text=[f"{plotly_text(name)}: {share}" for name, share in zip(names, values, strict=True)],
+        text=[f"{plotly_text(name)}: {score}" for name, score in zip(names, values, strict=True)],
         hoverinfo="text",
     )
-    counts = [share.tally if share.count else "no rows" for share in values]
-    lowest = min(share.interval[0] for share in values if share.count)
+    counts = [score.tally if score.count else "no rows" for score in values]
+    lowest = min(score.interval[0] for score in values if score.count)
+    xaxis: dict[str, object] = {"tickformat": ".0%", "range": [min(max(lowest, -0.2), 0.9) - 0.02, 1.02]}
+    if isinstance(values[0], Miss):
+        xaxis = {
+            "rangemode": "tozero",
+            "exponentformat": "power",
+            "minexponent": 6,
+            "separatethousands": True,
+        }
     return framed(
         go.Figure([dots, go.Scatter(yaxis="y2")]),
         50 + 33 * len(values),
         showlegend=False,
-        xaxis={"tickformat": ".0%", "range": [min(lowest, 0.9) - 0.02, 1.02], "showgrid": True},
+        xaxis=xaxis | {"showgrid": True},
         yaxis=named_ticks(names, downwards=True),
         yaxis2=named_ticks(counts, downwards=True) | {"overlaying": "y", "side": "right"},
     )
@@ -72,7 +80,7 @@ def shares(names: Sequence[str], values: Sequence[Score], colours: Sequence[str]
 
 def _intervals(values: Sequence[Score]) -> dict[str, object]:
     return {
-        "array": [share.interval[1] - share.value for share in values],
-        "arrayminus": [share.value - share.interval[0] for share in values],
+        "array": [score.interval[1] - score.value for score in values],
+        "arrayminus": [score.value - score.interval[0] for score in values],
         "thickness": 1.5,
     }

@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "trepan-dashboard",
-        description="Watch a small decision tree learn to imitate a classifier.",
+        description="Watch a small decision tree learn to imitate a model.",
         epilog="Example: trepan-dashboard heart.csv heart.onnx",
     )
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, help="a table to open at once")

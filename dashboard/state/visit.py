@@ -49,7 +49,7 @@ class Visit:
             self._cancel_loading()
             self.inputs, self.loading, self.training = inputs, Job(work), None
 
-    def train(self, intake: "Intake") -> None:
+    def train(self, intake: "Intake", outputs: str | None = None) -> None:
         """Train a network on the intake's label column, and load it as if it had been uploaded."""
 
         def work(job: Job[None]) -> None:
@@ -57,13 +57,12 @@ class Visit:
 
             assert intake.rows is not None and intake.label and intake.inputs.table
             # Not the check's roles: it ignores the columns that the last model did not take.
-            network = train_network(intake.rows, intake.label, intake.given_roles, job.report)
+            network = train_network(intake.rows, intake.label, intake.given_roles, job.report, outputs)
             file = File(f"{PurePath(intake.inputs.table.name).stem}.onnx", network.content)
-            about = f"Right on {network.accuracy:.1%} of {network.n_held_out:,} rows that it never saw."
             inputs = intake.inputs.with_role(intake.label, "label").with_model(file)
             with self._changing:
                 if not job.cancelled.is_set():
-                    self.load(inputs.changed(is_ours=True, about_model=about))
+                    self.load(inputs.changed(is_ours=True, about_model=str(network)))
 
         with self._changing:
             self._cancel_loading()

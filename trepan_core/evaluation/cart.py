@@ -9,6 +9,7 @@ from trepan_core.settings import Settings
 from trepan_core.tables.coding import positions_of
 from trepan_core.tables.schema import Rows, Schema
 from trepan_core.tables.subsets import sample_positions
+from trepan_core.targets import Numbers, Target
 from trepan_core.targets.scores import Score
 from trepan_core.tree import Tree
 
@@ -35,14 +36,11 @@ class Cart:
         return curve[: n_tests + 1]
 
     def _curve(self, rival: Tree, names: list[str], n_tests: int) -> tuple[Score, ...]:
-        # It takes a second to import, which the first split need not wait for.
-        from sklearn.tree import DecisionTreeClassifier
-
         target, schema = rival.target, rival.schema
         growth = self._growth.take(sample_positions(len(self._growth), _MOST_ROWS))
-        cart = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=n_tests + 1, random_state=0)
-        cart.fit(_numeric(growth.rows, schema, names), target.read(growth.answers))
-        by_node = cart.classes_[cart.tree_.value[:, 0].argmax(axis=1)]
+        cart, by_node = _fitted(
+            target, _numeric(growth.rows, schema, names), target.read(growth.answers), n_tests
+        )
 
         # Best-first growth numbers nodes as it makes them, so each even number completes a split.
         visits = cart.decision_path(_numeric(self._held_out.rows, schema, names)).tocsc()
@@ -53,6 +51,20 @@ class Cart:
             if node % 2 == 0:
                 curve.append(target.score(answers, guesses))
         return tuple(curve)
+
+
+def _fitted(target: Target, rows: np.ndarray, answers: np.ndarray, n_tests: int) -> tuple[Any, np.ndarray]:
+    """CART, and the answer of each of its nodes."""
+    # It takes a second to import, which the first split need not wait for.
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    options = {"criterion": target.criterion, "max_leaf_nodes": n_tests + 1, "random_state": 0}
+    if isinstance(target, Numbers):
+        # It takes a variance under 1e-16 for none.
+        cart = DecisionTreeRegressor(**options).fit(rows, (answers - target.centre) / target.unit)
+        return cart, target.centre + target.unit * cart.tree_.value[:, 0, 0]
+    cart = DecisionTreeClassifier(**options).fit(rows, answers)
+    return cart, cart.classes_[cart.tree_.value[:, 0].argmax(axis=1)]
 
 
 def _numeric(rows: Rows, schema: Schema, names: list[str]) -> np.ndarray:

@@ -76,7 +76,9 @@ class Cases:
         return self._take(self.tree.reach_of(path, self.leaves))
 
     def differing(self) -> Self:
-        return self._take(self.tree_answers != self.model_answers)
+        """The largest loss first."""
+        losses = self.tree.target.losses(self.model_answers, self.tree_answers)
+        return self._take(np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)])
 
     def row(self, position: int) -> dict[str, Category | None]:
         """In plain values, with None for a missing one."""
@@ -95,7 +97,7 @@ class Cases:
 
 
 def example_rows(study: StudyLike, tree: Tree) -> pd.DataFrame:
-    """For a report: a few held-out rows, of those on which tree and model differ if there are any."""
+    """For a report: a few held-out rows, of those on which tree and model differ most if there are any."""
     held_out = Cases.held_out(study, tree)
     return (held_out.differing() or held_out).rows.head(MOST_EXAMPLES)
 
@@ -116,5 +118,7 @@ def model_answer(study: StudyLike, tree: Tree, row: Mapping[str, Any]) -> tuple[
     """For a row of plain values: a target that knows the model's answer, that answer, and its probability."""
     answers = study.oracle.ask(table_of(study, row))
     target = tree.target.including(answers)
-    [answer], probabilities = target.read(answers), answers.probabilities
-    return target, answer, None if probabilities is None else float(probabilities[0, answer])
+    [answer] = target.read(answers)
+    if answers.probabilities is None or not tree.classes:
+        return target, answer, None
+    return target, answer, float(answers.probabilities[0, answer])

@@ -10,27 +10,31 @@ from trepan_core.evaluation.cart import Cart
 from trepan_core.growth.steps import Step
 from trepan_core.models.answers import RealRows
 from trepan_core.settings import Settings
-from trepan_core.tables.schema import as_category
-from trepan_core.targets.scores import Score, Share
-from trepan_core.tree import Tree
+from trepan_core.targets.numbers import MOSTLY
+from trepan_core.targets.scores import Score
+from trepan_core.targets.target import Answer, Target
+from trepan_core.tree import Node, Tree
 from trepan_core.tree.routing import route_encoded
 
 LOW_FIDELITY = 0.85
 _SHUFFLED_ROWS = 5_000
 
+Range = tuple[float, float, float]
+"""The 5th, 50th and 95th percentiles."""
+
 
 @dataclass(frozen=True)
 class Scorecard:
     confusion: tuple[tuple[int, int, int], ...]
-    """The model's class, the tree's (positions in `Tree.classes`) and the count, for each pair seen."""
+    """The model's class, the tree's (places in the legend) and the count, for each pair seen."""
     by_node: tuple[Score, ...]
-    """The tree's fidelity on the rows that reach each of `Tree.nodes`."""
+    """The tree's fidelity, or for numbers its typical miss, on the rows that reach each of `Tree.nodes`."""
     by_class: tuple[Score, ...]
-    """Its fidelity on the rows that the model gives each of `Tree.classes`."""
+    """The same on the rows that the model gives each class, or each band of numbers."""
     by_step: tuple[Score, ...]
     """The fidelity of the tree after each step of growth."""
     commonest: Score
-    """The fidelity of always giving the model's commonest class."""
+    """The fidelity of always giving the model's commonest class, or its mean."""
     cart_by_size: tuple[Score, ...]
     """The fidelity of plain CART, fitted to the model's answers, with 0, 1, 2, … tests."""
     cart_same_nodes: Score
@@ -40,10 +44,24 @@ class Scorecard:
     tree_accuracy: Score | None = None
     model_accuracy: Score | None = None
     """Agreement with the label column. The model may have been trained on these rows."""
+    explained: Score | None = None
+    """For numbers, the share of the variation in the model's answers that the tree explains."""
+    ranges: tuple[Range | None, ...] = ()
+    """For numbers, the model's answers at each of `Tree.nodes`; None where no row comes."""
 
     @property
     def fidelity(self) -> Score:
-        return self.by_node[0]
+        return self.explained or self.by_node[0]
+
+    @property
+    def typical_miss(self) -> Score | None:
+        """None for classes."""
+        return self.by_node[0] if self.explained else None
+
+    def leaf_ranges(self, tree: Tree) -> list[tuple[Node, Range]]:
+        return [
+            (node, one) for node, one in zip(tree.nodes, self.ranges, strict=True) if node.is_leaf and one
+        ]
 
     @property
     def is_low(self) -> bool:
@@ -69,30 +87,36 @@ def score(steps: Sequence[Step], settings: Settings, held_out: RealRows, cart: C
     pairs, counts = np.unique(labels * len(target.legend) + target.labels(guesses), return_counts=True)
     curve = cart.by_size(tree, settings, max(tree.n_conditions, (settings.max_nodes - 1) // 2))
 
+    reaches = [tree.reach_of(node.path, leaves) for node in tree.nodes]
+    is_amount = tree.root.amount is not None
+
     def among(rows: np.ndarray) -> Score:
-        return target.score(answers[rows], guesses[rows])
+        return target.local_score(answers[rows], guesses[rows])
 
     return Scorecard(
         confusion=tuple(
             (*divmod(pair, len(target.legend)), n)
             for pair, n in zip(pairs.tolist(), counts.tolist(), strict=True)
         ),
-        by_node=tuple(among(tree.reach_of(node.path, leaves)) for node in tree.nodes),
+        by_node=tuple(map(among, reaches)),
         by_class=tuple(among(labels == label) for label in range(len(target.legend))),
         by_step=tuple(target.score(answers, _guesses(step.tree, values, names)) for step in steps),
-        commonest=target.score(answers, commonest_label(steps)),
+        commonest=target.score(answers, constant_answer(steps)),
         cart_by_size=curve,
         cart_same_nodes=curve[min(len(tree.tests), len(curve) - 1)],
         cart_same_conditions=curve[min(tree.n_conditions, len(curve) - 1)],
         importance=_importance(tree, values, names, answers),
-        tree_accuracy=_accuracy(held_out.truth, tree, guesses),
-        model_accuracy=_accuracy(held_out.truth, tree, answers),
+        tree_accuracy=_accuracy(held_out.truth, target, guesses),
+        model_accuracy=_accuracy(held_out.truth, target, answers),
+        explained=target.score(answers, guesses) if is_amount else None,
+        ranges=tuple(_range(answers[rows]) for rows in reaches if is_amount),
     )
 
 
-def commonest_label(steps: Sequence[Step]) -> int:
-    """Among the model's answers on the real rows that the tree grew from."""
-    return int(np.argmax(steps[0].tree.root.counts))
+def constant_answer(steps: Sequence[Step]) -> Answer:
+    """The model's commonest class, or its mean, on the real rows that the tree grew from."""
+    root = steps[0].tree.root
+    return root.answer if root.amount else int(np.argmax(root.counts))
 
 
 def _guesses(tree: Tree, values: np.ndarray, names: list[str]) -> np.ndarray:
@@ -119,11 +143,12 @@ def _importance(
     return tuple(sorted(losses.items(), key=lambda loss: -loss[1]))
 
 
-def _accuracy(column: pd.Series | None, tree: Tree, labels: np.ndarray) -> Share | None:
-    """None without labels, or if they are not the model's classes and so cannot be compared with them."""
-    if column is None:
+def _accuracy(column: pd.Series | None, target: Target, answers: np.ndarray) -> Score | None:
+    if column is None or (truth := target.read_label(column.dropna())) is None:
         return None
-    known = column.notna().to_numpy()
-    position = {name: index for index, name in enumerate(tree.classes)}
-    truth = np.array([position.get(as_category(cell), -1) for cell in column[known].tolist()], int)
-    return Share.of(labels[known] == truth) if (truth >= 0).any() else None
+    return target.score(truth, answers[column.notna().to_numpy()])
+
+
+def _range(answers: np.ndarray) -> Range | None:
+    low, high = MOSTLY
+    return tuple(np.quantile(answers, [low, 0.5, high]).tolist()) if len(answers) else None

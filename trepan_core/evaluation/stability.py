@@ -11,7 +11,7 @@ from trepan_core.errors import SettingsError
 from trepan_core.evaluation.parallel import Progress, StudyLike, grow_many
 from trepan_core.tables.schema import Rows
 from trepan_core.tables.subsets import sample_of
-from trepan_core.targets.scores import Score, Share
+from trepan_core.targets.scores import Miss, Score, Share
 from trepan_core.tree import Condition, Tree
 
 _SAME_CONDITION = 0.8
@@ -31,9 +31,9 @@ class Stability:
     """The first has the seed that was given."""
     fidelities: tuple[Score, ...]
     agreement: float
-    """The share of held-out rows on which two of the trees agree, averaged over the pairs."""
-    unanimous: Share
-    """The held-out rows on which all of them agree."""
+    """The fidelity of one tree to another on the held-out rows, averaged over the pairs."""
+    unanimous: Score
+    """The held-out rows on which all agree; for numbers, the typical gap from the lowest to the highest."""
     columns: tuple[tuple[str, int], ...]
     """Each tested column with the number of trees that test it, commonest first."""
     conditions: tuple[Recurrence, ...]
@@ -59,7 +59,9 @@ def stability(
         tuple(trees),
         tuple(tree.fidelity(study.held_out.rows, study.held_out.answers) for tree in trees),
         float(np.mean([target.score(*pair).value for pair in combinations(guesses, 2)])),
-        Share.of((guesses == guesses[0]).all(axis=0)),
+        Share.of((guesses == guesses[0]).all(axis=0))
+        if trees[0].classes
+        else Miss.of(guesses.max(axis=0), guesses.min(axis=0)),
         tuple(Counter(name for tree in trees for name in tree.tested_columns).most_common()),
         recurring_conditions(trees, sample_of(study.growth.rows, _COMPARED_ROWS)),
     )

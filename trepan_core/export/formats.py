@@ -69,7 +69,7 @@ FORMATS = {entry.name: entry for entry in (
            lambda result, options: _tree(result).to_png(**options.picture), is_binary=True),
     Format("pdf", ".pdf", "application/pdf", "A picture for print",
            lambda result, options: _tree(result).to_pdf(**options.picture), is_binary=True),
-    Format("csv", ".csv", "text/csv", "A table of the rules, with each one's held-out fidelity",
+    Format("csv", ".csv", "text/csv", "A table of the rules, and how each fares on held-out rows",
            lambda result, _: result.to_csv().encode("utf-8-sig")),  # or Excel would garble "≤"
     Format("sql", ".sql", "application/sql", "One SQL CASE expression that gives the tree's answer",
            lambda result, _: _tree(result).to_sql()),

@@ -1,7 +1,7 @@
 """The rules as a table, one row a leaf."""
 
 import re
-from math import nan
+from math import inf, nan
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -18,17 +18,23 @@ _FORMULA_START = re.compile(r"(^\s*|[;\t\r\n])(?=[=+\-@])")
 def to_rules(tree: Tree, held_out: "Scorecard | None" = None) -> pd.DataFrame:
     rules = {}
     for leaf in tree.leaves:
-        rule = {"rule": str(tree.rule(leaf)), "class": tree.prediction(leaf), "reach": leaf.reach}
+        amount, rule = leaf.amount, dict[str, Any](rule=str(tree.rule(leaf)))
+        rule |= (
+            {"value": amount.value, "low": amount.low, "high": amount.high}
+            if amount
+            else {"class": tree.prediction(leaf)}
+        )
+        rule["reach"] = leaf.reach
         if held_out:
-            share = held_out.by_node[tree.positions[leaf.path]]
-            low, high = share.interval if share.count else (nan, nan)
+            score, name = held_out.by_node[tree.positions[leaf.path]], "miss" if amount else "fidelity"
+            low, high = score.interval if score.count and score.interval[1] < inf else (nan, nan)
             rule |= {
-                "held_out_rows": share.count,
-                "fidelity": share.value,
-                "fidelity_low": low,
-                "fidelity_high": high,
+                "held_out_rows": score.count,
+                name: score.value,
+                f"{name}_low": low,
+                f"{name}_high": high,
             }
-        rules[leaf.path] = rule
+        rules[leaf.path] = rule | ({"note": tree.target.note} if tree.target.note else {})
     return pd.DataFrame.from_dict(rules, orient="index").rename_axis("path")
 
 

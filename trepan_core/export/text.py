@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.condition_text import condition_lines, heading
 from trepan_core.tree.nodes import NO, YES
@@ -12,14 +11,15 @@ _MARGINS = {YES: "│  ", NO: "   "}
 
 
 def to_text(tree: Tree) -> str:
-    return "".join(f"{line}\n" for node in tree.nodes for line in _lines(tree, node))
+    lines = "".join(f"{line}\n" for node in tree.nodes for line in _lines(tree, node))
+    return f"{lines}\n{tree.target.note}\n" if tree.target.note else lines
 
 
 def _lines(tree: Tree, node: Node) -> Iterator[str]:
     margins = [_MARGINS[turn] for turn in node.path]
     start = "".join(margins[:-1]) + _BRANCHES[node.path[-1:]]
     if not node.test:
-        yield f"{start}→ {tree.words(node)} ({percent(node.reach)} of rows)"
+        yield f"{start}→ {tree.words(node)} ({'; '.join(node.remarks)})"
     elif node.test.n == 1:
         yield start + condition_lines(node.test, tree.schema)[0]
     else:

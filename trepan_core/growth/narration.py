@@ -21,10 +21,14 @@ class Narrator:
 
     def start(self, root: Subtree) -> Step:
         step = self._step(Action.START, tree := self._snapshots.take(root))
+        rows = counted(step.n_real, "real row")
+        why = (
+            f", the model's mean on {rows}"
+            if tree.root.amount
+            else f". It differs from the model on {_wrong(step)} of {rows}"
+        )
         return replace(
-            step,
-            sentence=f'Start with one leaf that always answers "{tree.words(tree.root)}". It differs from '
-            f"the model on {_wrong(step)} of {counted(step.n_real, 'real row')}.",
+            step, sentence=f"Start with one leaf that always answers {tree.quoted(tree.root)}{why}."
         )
 
     def expansion(self, tree: Subtree, changed: list[Place]) -> Step:
@@ -32,23 +36,29 @@ class Narrator:
         path, node, _ = changed[0]
         action = Action.SPLIT if isinstance(node, Fork) else Action.CLOSE
         step = self._step(action, self._snapshots.take(tree, changed), path)
-        leaf = f"the leaf that holds {percent(step.reach)} of the rows and is wrong on {_wrong(step)} of them"
+        amount = step.tree[path].amount
+        leaf = f"the leaf that holds {percent(step.reach)} of the rows"
+        if amount:
+            leaf += f", where the model's answer is {amount.range_words or step.tree.words(step.tree[path])}"
+        else:
+            leaf += f" and is wrong on {_wrong(step)} of them"
         rows = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows{self._drawn(step)}"
         if stop := step.tree[path].stop:
             return replace(step, sentence=f"Keep {leaf}, judged on {rows}. {stop.reason}")
-        why = " It came next as it held the most mistakes." if path else ""
+        why = f" It came next as it held the most {'variation' if amount else 'mistakes'}." if path else ""
         return replace(step, sentence=f"Split {leaf}, using {rows}.{why}", test=step.tree[path].test)
 
     def ending(self, tree: Subtree, was_refined: bool, limit: Stop | None) -> Iterator[Step]:
         grown, final = self._last, self._snapshots.take(tree)
         if was_refined and grown.tests:
             old = set(map(_columns_of, grown.tests))
+            lost = "the variation missed" if final.root.amount else "mistakes"
             n_new = sum(_columns_of(test) not in old for test in final.tests)
             yield replace(
                 self._step(Action.REFINE, final),
                 fidelity=_fidelity(grown),
                 sentence=f"Refine the whole tree: {n_new} of {counted(len(final.tests), 'test')} took other "
-                f"columns, leaving {_size(final)}. On the rows that it grew from, mistakes went "
+                f"columns, leaving {_size(final)}. On the rows that it grew from, {lost} went "
                 f"from {1 - _fidelity(grown):.1%} to {1 - _fidelity(final):.1%}.",
             )
         step = self._step(Action.FINISH, closed(final, limit))

@@ -36,9 +36,10 @@ class Snapshots:
         if evidence.probabilities is not None:
             mean = np.einsum("r,rk->k", weights / reach, evidence.probabilities.take(rows, axis=0))
             probabilities = tuple(mean.tolist())
+        amount = target.amount(answers, weights)
         return Node(
             path,
-            label=int(target.labels(evidence.best_answer(rows))),
+            label=int(target.labels(amount.value if amount else evidence.best_answer(rows))),
             reach=min(float(reach), 1.0) if path else 1.0,
             shares=tuple((masses / reach).tolist()),
             counts=tuple(np.bincount(labels, minlength=n_labels).tolist()),
@@ -46,6 +47,7 @@ class Snapshots:
             probabilities=probabilities,
             test=as_test(node.test, evidence.bins) if isinstance(node, Fork) else None,
             stop=None if isinstance(node, Fork) else node.stop,
+            amount=amount,
         )
 
 
@@ -59,6 +61,6 @@ def closed(tree: Tree, limit: Stop | None) -> Tree:
                 del kept[yes.path], kept[no.path]
                 kept[node.path] = replace(node, test=None, stop=Stop.MERGED)
         elif not node.stop:
-            pure = is_pure(node.fidelity, sum(node.counts))
+            pure = not node.amount.range_words if node.amount else is_pure(node.fidelity, sum(node.counts))
             kept[node.path] = replace(node, stop=Stop.PURE if pure else limit or Stop.NO_GAIN)
     return replace(tree, nodes=tuple(kept.values()))

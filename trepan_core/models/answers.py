@@ -12,14 +12,26 @@ from trepan_core.tables.schema import Category, Rows, class_array
 @dataclass(frozen=True, eq=False)
 class Answers:
     values: np.ndarray
-    """Positions in `classes`. The model's own decisions, which need not be the most probable."""
+    """Positions in `classes`, or a regression's numbers."""
     probabilities: np.ndarray | None
     """One column a class, if the model gives any."""
     classes: tuple[Category, ...]
+    are_decisions: bool = False
+    """Whether the model chose the classes itself, so that they need not be the most probable."""
+    quantity: str | None = None
+    """What a regression's numbers are, if that is known."""
+
+    @property
+    def are_numbers(self) -> bool:
+        return self.values.dtype.kind == "f"
 
     @property
     def predictions(self) -> np.ndarray:
-        return class_array(self.classes)[self.values]
+        return self.values if self.are_numbers else class_array(self.classes)[self.values]
+
+    def probability_of(self, name: Category) -> np.ndarray:
+        assert self.probabilities is not None
+        return self.probabilities[:, self.classes.index(name)]
 
     def take(self, rows: Any) -> Self:
         probabilities = None if self.probabilities is None else self.probabilities[rows]
@@ -29,7 +41,7 @@ class Answers:
         probabilities = None
         if self.probabilities is not None and later.probabilities is not None:
             probabilities = np.concatenate([self.probabilities, later.probabilities])
-        return Answers(np.concatenate([self.values, later.values]), probabilities, later.classes)
+        return replace(later, values=np.concatenate([self.values, later.values]), probabilities=probabilities)
 
 
 @dataclass(frozen=True, eq=False)

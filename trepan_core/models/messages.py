@@ -7,14 +7,12 @@ from typing import Any
 from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.phrases import joined, listed
 
-NOT_A_CLASSIFIER = (
-    "Only classifiers can be explained, not regression. To explain a regression, wrap it in a function "
-    'that cuts its answer into classes, such as "low" and "high".'
-)
 
-
-def regression(evidence: str) -> ModelError:
-    return ModelError(f"The model predicts an amount rather than a class ({evidence}). {NOT_A_CLASSIFIER}")
+def several_targets(evidence: str) -> ModelError:
+    return ModelError(
+        f"The model predicts several labels or targets for each row ({evidence}), but a tree explains one. "
+        "Wrap it in a function that returns one of them."
+    )
 
 
 def cannot_take_missing(columns: Iterable[Any]) -> ModelError:

@@ -95,7 +95,7 @@ class Model:
         return replace(model, decoder=decoder), answers
 
     def predict(self, rows: Any) -> np.ndarray:
-        """The class of each row."""
+        """The class or the number of each row."""
         return self.answer(rows if isinstance(rows, np.ndarray) else as_frame(rows))[1].predictions
 
     def predict_proba(self, rows: Any) -> np.ndarray:
@@ -140,6 +140,6 @@ def _one_row_each(values: np.ndarray, n_rows: int) -> np.ndarray:
     if values.shape[:1] != (n_rows,) or values.size == 0 or sum(size > 1 for size in values.shape[1:]) > 1:
         raise ModelError(
             f"Asked about {counted(n_rows, 'row')}, the model returned an array of shape {values.shape}. "
-            "Make it return one label for each row, or one score for each row and class."
+            "Make it return one label or number for each row, or one score for each row and class."
         )
     return values.reshape(n_rows, -1)

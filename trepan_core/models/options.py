@@ -48,8 +48,9 @@ class ModelOptions:
         None,
         "choice",
         "Outputs",
-        "What the model returns. 'logit' is one column for two classes; of 'scores', the highest wins.",
-        choices=("labels", "probabilities", "log-probabilities", "logits", "logit", "scores"),
+        "What the model returns. 'number' is a regression's answer; 'logit' is one column for two classes; "
+        "of 'scores', the highest wins.",
+        choices=("labels", "probabilities", "log-probabilities", "logits", "logit", "scores", "number"),
     )
     class_names: tuple[Any, ...] | None = option(
         None, "names", "Class names", "A name for each class, in the model's order."

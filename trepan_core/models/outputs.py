@@ -1,4 +1,4 @@
-"""Telling labels, probabilities and logits apart, and turning each into classes."""
+"""Telling labels, probabilities, logits and numbers apart, and turning each into answers."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,13 +9,21 @@ import pandas as pd
 from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.answers import Answers
-from trepan_core.models.messages import NOT_A_CLASSIFIER
+from trepan_core.models.messages import several_targets
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Category, as_category, in_order
 
 # Wide enough for half-precision networks and for probabilities rounded to two places.
 TOLERANCE = 0.02
+FEW_CLASSES = 20
+"""More whole numbers than this could as well be amounts."""
+_LARGEST_LOGIT = 50
+
+AS_NUMBER = Fix("It is a number, such as a price or a score", {"outputs": "number"})
+AS_LOGIT = Fix("It is a logit: above 0 means the second class", {"outputs": "logit"})
+AS_LABELS = Fix("They are class labels", {"outputs": "labels"})
+AS_PROBABILITY = Fix("They are probabilities", {"outputs": "probabilities"})
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,9 @@ class Decoder:
     names: tuple[Category, ...]
     """As the user sees them."""
     has_probabilities: bool
+    could_be_number: bool = False
+    """Whether the model returns just one number a row."""
+    quantity: str | None = None
 
     @classmethod
     def probe(
@@ -35,7 +46,15 @@ class Decoder:
         """Settle what a model returns, from its first answers and what was said of its outputs and names."""
         values = checked(output.values)
         gives_both = output.probabilities is not None
-        kind = "labels" if gives_both else outputs or signature.outputs or _kind_of(values, signature)
+        could_be_number = values.shape[1] == 1 and values.dtype.kind in "fiub" and not gives_both
+        if outputs == "number" and signature.classes and not could_be_number:
+            raise ModelError(
+                "The model is a classifier, so it gives no single number. Leave outputs unset; for a tree of "
+                "one class's probability, set probability_of."
+            )
+        kind = "labels" if gives_both else outputs or signature.outputs or _kind_of(values, signature, names)
+        if kind == "number":
+            return cls(kind, (), (), has_probabilities=False)
         if kind == "labels":
             classes = tuple(signature.classes or _classes_among(values, names))
         else:
@@ -50,11 +69,13 @@ class Decoder:
         if output.probabilities is not None:
             extra = checked(output.probabilities)
             return cls(kind, classes, names, extra.shape[1] == len(classes) and _add_up_to_one(extra))
-        return cls(kind, classes, names, kind not in ("labels", "scores"))
+        return cls(kind, classes, names, kind not in ("labels", "scores"), could_be_number)
 
     def decode(self, output: Output) -> tuple[Self, Answers]:
         """A model that gives only labels may show new classes, which the decoder that is returned knows."""
         values = checked(output.values)
+        if self.kind == "number":
+            return self, Answers(_numbers(values), None, (), quantity=self.quantity)
         if self.kind != "labels":
             scores = self._scores(values)
             return self, Answers(
@@ -65,7 +86,7 @@ class Decoder:
         if any(isinstance(label, float) and not label.is_integer() for label in new):
             raise FixableError(
                 "The model's outputs were taken for labels, but some are fractions.",
-                [Fix("They are probabilities", {"outputs": "probabilities"})],
+                [AS_PROBABILITY, AS_NUMBER],
             )
         refuse_too_many(len(self.classes) + len(new))
         decoder = replace(self, classes=(*self.classes, *new), names=(*self.names, *new))
@@ -73,9 +94,9 @@ class Decoder:
         probabilities = None
         if output.probabilities is not None and self.has_probabilities:
             padding = len(decoder.classes) - output.probabilities.shape[1]
-            probabilities = np.pad(checked(output.probabilities).astype(float), [(0, 0), (0, padding)])
+            probabilities = np.pad(_floats(checked(output.probabilities)), [(0, 0), (0, padding)])
         labels = np.array([position[label] for label in found], np.intp)[codes]
-        return decoder, Answers(labels, probabilities, decoder.names)
+        return decoder, Answers(labels, probabilities, decoder.names, are_decisions=True)
 
     def _scores(self, values: np.ndarray) -> np.ndarray:
         """One column a class: probabilities, unless the kind is "scores"."""
@@ -84,7 +105,7 @@ class Decoder:
                 f"The model returned {counted(values.shape[1], 'column')} of {values.dtype}, which cannot be "
                 f"{self.kind} for {counted(len(self.classes), 'class')}. Make it return one number a class."
             )
-        scores = values.astype(float)
+        scores = _floats(values) if self.kind == "probabilities" else values.astype(float)
         if self.kind == "log-probabilities":
             scores = np.exp(np.minimum(scores, 1))
         if self.kind in ("probabilities", "log-probabilities"):
@@ -92,6 +113,14 @@ class Decoder:
         if scores.shape[1] == 1:
             scores = np.hstack([np.zeros_like(scores), scores])
         return scores if self.kind == "scores" else _softmax(scores)
+
+
+def label_kind(label: pd.Series) -> str | None:
+    """Whether a label column holds "labels" or a "number"; None for a long run of codes, or counts."""
+    if label.dtype.kind not in "iuf" or len(levels := label.dropna().unique()) <= FEW_CLASSES:
+        return "labels"
+    is_run = levels.min() in (0, 1) and np.array_equal(np.sort(levels), levels.min() + np.arange(len(levels)))
+    return None if is_run else "number"
 
 
 def checked(values: np.ndarray) -> np.ndarray:
@@ -106,27 +135,43 @@ def checked(values: np.ndarray) -> np.ndarray:
 def distinct_labels(values: np.ndarray) -> tuple[np.ndarray, list[Category]]:
     """A code for each row, and the label that each code stands for."""
     if values.shape[1] != 1:
-        raise ModelError(
-            f"The model returned {values.shape[1]} labels for each row, but a tree explains one. "
-            "Wrap it in a function that returns one of them."
-        )
+        raise several_targets(f"it returned {values.shape[1]}")
     codes, found = pd.factorize(values[:, 0])
     return codes, [as_category(label) for label in found]
+
+
+def _numbers(values: np.ndarray) -> np.ndarray:
+    if values.shape[1] != 1:
+        raise several_targets(f"it returned {values.shape[1]} numbers")
+    if values.dtype.kind not in "fiub":
+        raise ModelError("The model's outputs were taken for numbers, but are text. Leave outputs unset.")
+    numbers = values[:, 0].astype(float)
+    if not (np.abs(numbers) < 1e300).all():
+        raise ModelError(
+            "The model returned an infinite number, which has no mean. It may divide by zero or take the "
+            "logarithm of it, also on a made-up row. Wrap it in a function that caps its answer."
+        )
+    return numbers
+
+
+def _floats(probabilities: np.ndarray) -> np.ndarray:
+    """Single precision stays, so that a cut-off falls just where it does in the user's own code."""
+    return probabilities if probabilities.dtype == np.float32 else probabilities.astype(float)
 
 
 def refuse_too_many(n_classes: int) -> None:
     if n_classes > MAX_CLASSES:
         raise ModelError(
             f"The model has {n_classes:,} classes, and the limit is {MAX_CLASSES:,}. Wrap it in a function "
-            f"that merges some. {NOT_A_CLASSIFIER}"
+            "that merges some; or, if they are amounts, set outputs to 'number'."
         )
 
 
-def _kind_of(values: np.ndarray, signature: Signature) -> str:
+def _kind_of(values: np.ndarray, signature: Signature, names: tuple[Category, ...] | None) -> str:
     if values.dtype.kind not in "fiub":
         return "labels"
     if values.shape[1] == 1:
-        return _kind_of_one_column(values[:, 0], signature)
+        return _kind_of_one_column(values[:, 0], signature, are_named=bool(names or signature.classes))
     if _add_up_to_one(values):
         return "probabilities"
     # Votes, or one sigmoid a class: a softmax of these would invent probabilities.
@@ -135,24 +180,26 @@ def _kind_of(values: np.ndarray, signature: Signature) -> str:
     return "log-probabilities" if _add_up_to_one(np.exp(np.minimum(values, 1))) else "logits"
 
 
-def _kind_of_one_column(values: np.ndarray, signature: Signature) -> str:
+def _kind_of_one_column(values: np.ndarray, signature: Signature, are_named: bool) -> str:
     is_float = values.dtype.kind == "f"
     whole = not is_float or bool((values == np.round(values)).all())
     # A saturated network gives exact zeros and ones, which only look like labels.
     if is_float and _within_zero_and_one(values) and (not whole or signature.scaling == "likely"):
         return "probabilities"
+    low, high = values.min(), values.max()
     if not whole:
+        could_be_logit = -_LARGEST_LOGIT < low < 0 < high < _LARGEST_LOGIT
         raise FixableError(
-            f"The model returns one number a row, from {values.min():.3g} to {values.max():.3g}. That is "
-            "either a logit for two classes, or a regression, which cannot be explained.",
-            [Fix("It is a logit: above 0 means the second class", {"outputs": "logit"})],
+            f"The model returns one number a row, from {low:,.6g} to {high:,.6g}, and does not say what it "
+            f"is.",
+            [AS_LOGIT] if are_named else [AS_NUMBER, *[AS_LOGIT] * int(could_be_logit)],
         )
-    if (n_distinct := len(pd.unique(values))) > max(20, len(values) // 4):
-        refuse_too_many(n_distinct)
+    if not are_named and (n_distinct := len(pd.unique(values))) > FEW_CLASSES:
         raise FixableError(
-            f"The model gave {n_distinct:,} different numbers for {len(values):,} rows. That looks like a "
-            "regression, which cannot be explained.",
-            [Fix("They are class labels", {"outputs": "labels"})],
+            f"The model gave {n_distinct:,} different whole numbers, from {low:,.0f} to {high:,.0f}, and "
+            f"does not "
+            "say whether they are amounts or the codes of classes.",
+            [AS_NUMBER, *[AS_LABELS] * (n_distinct <= MAX_CLASSES)],
         )
     return "labels"
 
@@ -170,11 +217,13 @@ def _as_probabilities(scores: np.ndarray) -> np.ndarray:
     if not _within_zero_and_one(scores):
         raise FixableError(
             "The model's outputs were taken for probabilities, but some lie outside 0 to 1.",
-            [Fix("They are logits", {"outputs": "logits"})],
+            [Fix("They are logits", {"outputs": "logits"}), AS_NUMBER],
         )
     # One sigmoid a class can add up to 1 on the real rows, and to anything elsewhere.
-    scores = scores.clip(1e-300, None)
-    return scores / scores.sum(axis=1, keepdims=True)
+    scores = scores.clip(np.finfo(scores.dtype).tiny, None)
+    totals = scores.sum(axis=1, keepdims=True)
+    # Dividing by a total that is 1 but for rounding would push a row that lies on a cut-off to either side.
+    return scores / np.where(np.abs(totals - 1) < 1e-6, 1, totals)
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

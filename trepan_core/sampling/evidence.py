@@ -9,6 +9,7 @@ from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import encode_table, positions_of
 from trepan_core.tables.one_hot import column_groups
+from trepan_core.targets import Classes
 from trepan_core.targets.choice import target_for
 from trepan_core.targets.target import Answer
 
@@ -63,8 +64,9 @@ class Evidence:
         return test.divide(rows, self.binned)
 
     def _read(self, answers: Answers) -> tuple[np.ndarray, np.ndarray | None]:
-        probabilities = None if answers.probabilities is None else answers.probabilities.astype(np.float32)
-        return self.target.read(answers), probabilities
+        if answers.probabilities is None or not isinstance(self.target, Classes):
+            return self.target.read(answers), None
+        return self.target.read(answers), answers.probabilities.astype(np.float32)
 
     def add(self, values: np.ndarray, beside: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Ask about synthetic rows from the region of the rows `beside`, and return all its rows.

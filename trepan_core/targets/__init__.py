@@ -1,6 +1,7 @@
-"""What a tree imitates. Nothing outside this package needs to know whether that is a class or a number."""
+"""What a tree imitates: a class or a number. No search needs to know which."""
 
 from trepan_core.targets.classes import Classes
+from trepan_core.targets.numbers import Numbers
 from trepan_core.targets.target import Target
 
-__all__ = ["Classes", "Target"]
+__all__ = ["Classes", "Numbers", "Target"]

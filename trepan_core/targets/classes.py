@@ -5,10 +5,12 @@ from itertools import cycle, islice
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from trepan_core.models.answers import Answers
 from trepan_core.phrases import value_words
-from trepan_core.tables.schema import Category, class_array
+from trepan_core.tables.schema import Category, as_category, class_array
+from trepan_core.targets.cut_off import CutOff
 from trepan_core.targets.scores import Share
 from trepan_core.targets.target import Answer, Statistics, Target
 
@@ -28,10 +30,12 @@ def class_colours(n_classes: int) -> list[str]:
 @dataclass(frozen=True)
 class Classes(Target):
     kind = "classes"
+    criterion = "entropy"
 
     names: tuple[Category, ...]
     weights: tuple[float, ...] | None = None
     """What a row of each class counts for, under `class_weight="balanced"`."""
+    cut_off: CutOff | None = None
 
     def balanced(self, real: Answers) -> Self:
         counts = np.bincount(self.read(real), minlength=len(self.names))
@@ -40,7 +44,8 @@ class Classes(Target):
 
     def read(self, answers: Answers) -> np.ndarray:
         place = {name: index for index, name in enumerate(self.names)}
-        return np.array([place[name] for name in answers.classes], np.intp)[answers.values]
+        decisions = self.cut_off.decisions(answers) if self.cut_off else answers.values
+        return np.array([place[name] for name in answers.classes], np.intp)[decisions]
 
     def including(self, answers: Answers) -> Self:
         """A model that gives only labels may show a new class at any time."""
@@ -72,11 +77,20 @@ class Classes(Target):
     def score(self, answers: np.ndarray, given: Answer) -> Share:
         return Share.of(answers == given)
 
+    def read_label(self, cells: pd.Series) -> np.ndarray | None:
+        place = {name: index for index, name in enumerate(self.names)}
+        truth = np.array([place.get(as_category(cell), -1) for cell in cells.tolist()], int)
+        return truth if (truth >= 0).any() else None
+
     def predictions(self, answers: np.ndarray) -> np.ndarray:
         return class_array(self.names)[answers]
 
     def words(self, answer: Answer) -> str:
         return value_words(self.names[answer])
+
+    @property
+    def note(self) -> str:
+        return str(self.cut_off or "")
 
     @property
     def legend(self) -> list[str]:

@@ -1,38 +1,74 @@
-"""Figures that keep their counts, so that they can say how sure they are."""
+"""How closely a tree follows. Each figure keeps its count, so that it can say how sure it is."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from math import nan, sqrt
+from math import exp, floor, inf, nan, sqrt
 from statistics import NormalDist
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.special import stdtrit
+
+from trepan_core.phrases import counted, number_words, percent
+from trepan_core.targets.rounding import rounded
 
 _Z = NormalDist().inv_cdf(0.975)
 
 
 class Score(ABC):
     kind: ClassVar[str]
+    title: ClassVar[str]
+    """What stands before the figure in a sentence."""
     count: int
-    """The rows behind it."""
 
     @property
     @abstractmethod
-    def value(self) -> float: ...
+    def value(self) -> float:
+        """NaN if there are no rows."""
 
     @property
     @abstractmethod
-    def interval(self) -> tuple[float, float]: ...
+    def interval(self) -> tuple[float, float]:
+        """At 95%."""
+
+    def words(self, number: float, decimals: int = 0) -> str:
+        """The value, or an end of the interval."""
+        return "under 0%" if number < 0 else f"{number:.{decimals}%}" if decimals else percent(number)
+
+    @property
+    def figure(self) -> str:
+        return self.words(self.value)
+
+    def likely(self, decimals: int = 0) -> str:
+        return " to ".join(self.words(end, decimals) for end in self.interval)
+
+    @property
+    def doubt(self) -> float:
+        """Higher for a figure that may be worse."""
+        return -self.interval[0]
 
     @property
     def tally(self) -> str:
-        """The rows, as they stand before the word "rows"."""
-        return f"{self.count:,}"
+        """The rows behind it, in few words."""
+        return counted(self.count, "row")
+
+    def rows(self, noun: str) -> str:
+        """The same in full."""
+        return counted(self.count, noun)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.words(self.value, 1)} ({self.tally}; 95% interval {self.likely(1)})"
+            if self.count
+            else "no rows"
+        )
 
 
 @dataclass(frozen=True)
 class Share(Score):
-    kind = "share"
+    """The rows on which two answers agree."""
+
+    kind, title = "share", "The model agrees on"
 
     hits: int
     count: int
@@ -43,12 +79,11 @@ class Share(Score):
 
     @property
     def value(self) -> float:
-        """NaN if there are no rows."""
         return self.hits / self.count if self.count else nan
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval. Importing scipy.stats for it would double the start-up."""
+        """Wilson's. Importing scipy.stats for it would double the start-up."""
         if not self.count:
             return 0.0, 1.0
         centre = self.hits + _Z**2 / 2
@@ -60,8 +95,89 @@ class Share(Score):
     def tally(self) -> str:
         return f"{self.hits:,} of {self.count:,}"
 
-    def __str__(self) -> str:
-        if not self.count:
-            return "no rows"
-        low, high = self.interval
-        return f"{self.value:.1%} ({self.tally}; 95% interval {low:.1%} to {high:.1%})"
+    def rows(self, noun: str) -> str:
+        return f"{self.hits:,} of {counted(self.count, noun)}"
+
+
+@dataclass(frozen=True)
+class Explained(Score):
+    """The share of the variation in some numbers that others explain: R²."""
+
+    kind, title = "explained", "The tree explains"
+
+    missed: float
+    """The squared misses, as a share of the squared deviations from the mean."""
+    margin: float
+    """The interval's half-width, on the logarithm of `missed`."""
+    count: int
+
+    @classmethod
+    def of(cls, answers: np.ndarray, given: Any) -> Self:
+        count, spread = len(answers), deviation(answers)
+        if not spread:
+            return cls(float(not np.allclose(answers, given, rtol=1e-6, atol=0)), 0.0, count)
+        centred = answers - answers[0]
+        misses, deviations = (
+            np.square((part / spread).clip(-1e9, 1e9)) for part in (answers - given, centred - centred.mean())
+        )
+        if not (missed := float(misses.sum() / deviations.sum())):
+            return cls(0.0, 0.0, count)
+        # The jackknife, which unlike the usual formula widens when a few rows hold most of either sum.
+        without = (misses.sum() - misses) / (deviations.sum() - deviations * count / (count - 1)).clip(1e-9)
+        error = sqrt(count - 1) * float(without.std()) / missed
+        return cls(missed, min(float(stdtrit(count - 1, 0.975)) * error, 20.0), count)
+
+    @property
+    def value(self) -> float:
+        return 1 - self.missed if self.count else nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return 1 - self.missed * exp(self.margin), 1 - self.missed * exp(-self.margin)
+
+
+@dataclass(frozen=True)
+class Miss(Score):
+    """The median distance between two answers, in their own units: half of the rows are nearer."""
+
+    kind, title = "miss", "The typical miss is"
+
+    median: float
+    low: float
+    high: float | None
+    """None where the rows are too few to bound it."""
+    count: int
+
+    @classmethod
+    def of(cls, answers: np.ndarray, given: Any) -> Self:
+        misses, count = np.sort(np.abs(answers - given)), len(answers)
+        median = float(misses[[(count - 1) // 2, count // 2]].mean()) if count else 0.0
+        # Between two order statistics, which holds whatever the tails.
+        if (rank := floor((count - _Z * sqrt(count)) / 2)) < 1:
+            return cls(median, 0.0, None, count)
+        return cls(median, float(misses[rank - 1]), float(misses[-rank]), count)
+
+    @property
+    def value(self) -> float:
+        return self.median if self.count else nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, inf if self.high is None else self.high
+
+    def words(self, number: float, decimals: int = 0) -> str:
+        return number_words(rounded(number, number / 10 ** (1 + decimals)))
+
+    def likely(self, decimals: int = 0) -> str:
+        return "unknown" if self.high is None else super().likely(decimals)
+
+    @property
+    def doubt(self) -> float:
+        return self.interval[1]
+
+
+def deviation(values: np.ndarray) -> float:
+    """The standard deviation, safe from overflow; 0 if the values differ only by a float's rounding."""
+    if not len(values) or (width := float(np.ptp(values))) <= 8 * np.spacing(np.abs(values).max()):
+        return 0.0
+    return width * float(((values - values[0]) / width).std())

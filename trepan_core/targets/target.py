@@ -1,15 +1,18 @@
 """Like a loss in boosting, a target stands between the model's answers and everything else."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from trepan_core.models.answers import Answers
+from trepan_core.phrases import number_words
 from trepan_core.targets.scores import Score
 
 Answer = Any
-"""In the target's own terms, such as the position of a class. An array holds one for each row."""
+"""In the target's own terms: the position of a class, or a number. An array holds one for each row."""
 
 
 class Statistics(NamedTuple):
@@ -22,10 +25,33 @@ class Statistics(NamedTuple):
         return np.bincount(self.slots.ravel(), (self.amounts.T * chosen).T.ravel())
 
 
+@dataclass(frozen=True)
+class Amount:
+    """What a node of a tree of numbers answers."""
+
+    value: float
+    """The mean of the model's answers there, rounded."""
+    low: float
+    high: float
+    """Nine in ten of those answers lie between these."""
+    loss: float
+    """Their variance, as a share of that of all its answers on the real rows."""
+
+    @property
+    def range_words(self) -> str:
+        """Empty if the model nearly always gives just the value."""
+        low, high = number_words(self.low), number_words(self.high)
+        if self.low == self.high:
+            return "" if self.low == self.value else f"mostly {low}"
+        return f"mostly {low} to {high}"
+
+
 class Target(ABC):
     """A plain value, which a tree keeps and saves."""
 
     kind: ClassVar[str]
+    criterion: ClassVar[Literal["entropy", "squared_error"]]
+    """The impurity of summed `statistics`, by its name in scikit-learn."""
 
     # From the oracle
 
@@ -58,11 +84,23 @@ class Target(ABC):
     def preferences(self, statistics: Statistics, passes: np.ndarray) -> np.ndarray:
         """How much the impurity would gain by each row's being on the yes side rather than the no side."""
 
+    def amount(self, answers: np.ndarray, weights: np.ndarray) -> Amount | None:
+        """What a node with these rows says besides its place in the legend."""
+        return None
+
     # For evaluation
 
     @abstractmethod
     def score(self, answers: np.ndarray, given: Answer) -> Score:
         """How closely `given` follows the answers, where 1 is exactly."""
+
+    def local_score(self, answers: np.ndarray, given: Answer) -> Score:
+        """The same in a form that suits a part of the rows, such as those of one leaf."""
+        return self.score(answers, given)
+
+    @abstractmethod
+    def read_label(self, cells: pd.Series) -> np.ndarray | None:
+        """The label column's cells as answers; None if they cannot be compared with the model's."""
 
     @abstractmethod
     def predictions(self, answers: np.ndarray) -> np.ndarray:
@@ -72,6 +110,11 @@ class Target(ABC):
 
     @abstractmethod
     def words(self, answer: Answer) -> str: ...
+
+    @property
+    @abstractmethod
+    def note(self) -> str:
+        """A sentence that must stand wherever the tree does, such as the cut-off. It may be empty."""
 
     @property
     @abstractmethod

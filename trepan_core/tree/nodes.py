@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from trepan_core.phrases import percent
+from trepan_core.targets.target import Amount, Answer
 from trepan_core.tree.conditions import Test
 
 ROOT, YES, NO = "", "y", "n"
@@ -38,23 +40,31 @@ class Node:
     path: str
     """The answers that lead here from the root, such as "yn". It names the node from step to step."""
     label: int
-    """The tree's answer here, as a position in `Tree.classes`."""
+    """The place of the tree's answer in the target's legend: a position in `Tree.classes`, or a band."""
     reach: float
     """The estimated share of all rows that come here."""
     shares: tuple[float, ...]
-    """How the model's answers here divide among the classes, with each row weighted as in `reach`."""
+    """How the model's answers here divide among those places, with each row weighted as in `reach`."""
     counts: tuple[int, ...]
-    """The number of rows here, real and synthetic, that the model gives each class."""
+    """The number of rows here, real and synthetic, in each of those places."""
     n_real: int
     probabilities: tuple[float, ...] | None = None
     """The model's mean probabilities here, if it gives any."""
     test: Test | None = None
     stop: Stop | None = None
     """None for a node with a test, and for a leaf that may yet be split."""
+    amount: Amount | None = None
+    """In a tree of numbers."""
 
     @property
-    def answer(self) -> int:
-        return self.label
+    def answer(self) -> Answer:
+        return self.amount.value if self.amount else self.label
+
+    @property
+    def remarks(self) -> list[str]:
+        """What stands with a leaf's answer."""
+        words = self.amount.range_words if self.amount else ""
+        return [*([words] if words else []), f"{percent(self.reach)} of rows"]
 
     def commonest(self, most: int) -> list[tuple[int, float]]:
         """The largest of `shares`, each with its place in the legend."""
@@ -75,4 +85,4 @@ class Node:
     @property
     def fidelity(self) -> float:
         """Agreement with the model on the rows that the tree grew from: not a held-out figure."""
-        return self.shares[self.label]
+        return 1 - self.amount.loss if self.amount else self.shares[self.label]

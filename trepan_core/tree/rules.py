@@ -91,7 +91,7 @@ def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schem
             spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
     facts = [_fact(span, cells[name], schema) for name, span in spans.items()]
     why = f"because {joined(facts, 'and')}" if facts else "for every row"
-    return f'The tree answers "{answer}" {why}.'
+    return f"The tree answers {answer} {why}."
 
 
 def _fact(span: Span, cell: Any, schema: Schema) -> str:

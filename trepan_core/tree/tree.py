@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trepan_core import export
+from trepan_core.errors import TrepanError
 from trepan_core.models.answers import Answers
 from trepan_core.tables.schema import Category, Schema
 from trepan_core.targets import Classes, Target
@@ -49,6 +50,7 @@ class Tree:
 
     @property
     def classes(self) -> tuple[Category, ...]:
+        """Empty for a tree of numbers."""
         return self.target.names if isinstance(self.target, Classes) else ()
 
     @property
@@ -80,9 +82,13 @@ class Tree:
         """The node's answer."""
         return self.target.words(node.answer)
 
+    def quoted(self, node: Node) -> str:
+        """The same within a sentence, where a class needs quotes."""
+        return self.words(node) if node.amount else f'"{self.words(node)}"'
+
     def prediction(self, node: Node) -> Category:
         """The node's answer, as `predict` gives it."""
-        return self.classes[node.label]
+        return node.amount.value if node.amount else self.classes[node.label]
 
     def children(self, node: Node) -> tuple[Node, Node]:
         """The yes side and the no side."""
@@ -118,11 +124,13 @@ class Tree:
         return route(self.nodes, self.schema, rows)
 
     def predict(self, rows: Any) -> np.ndarray:
-        """Each row's class, in the model's own labels."""
+        """Each row's class, in the model's own labels, or its number."""
         return self.target.predictions(self.answers).take(self.apply(rows))
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """How the model's answers divide in each row's leaf. It is not the probability of the outcome."""
+        if not self.classes:
+            raise TrepanError("This tree gives numbers, so it has no class probabilities. Use predict.")
         labels = np.arange(len(self.classes))
         shares = np.array([node.shares for node in self.nodes]) * self.target.costs(
             labels, np.ones(len(labels))
@@ -137,7 +145,7 @@ class Tree:
     def reasons(self, row: Any) -> str:
         """Why one row gets its answer, in a sentence."""
         way = self.trace(row)
-        return reasons(self.words(way.leaf), self.tests_to(way.leaf), way.cells, self.schema)
+        return reasons(self.quoted(way.leaf), self.tests_to(way.leaf), way.cells, self.schema)
 
     def to_text(self) -> str:
         return export.to_text(self)

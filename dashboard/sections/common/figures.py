@@ -1,7 +1,7 @@
 """Figures and classes as Markdown, worded alike on every page."""
 
 from dashboard.escaping import markdown_text
-from trepan_core.phrases import counted, percent
+from trepan_core.phrases import counted
 from trepan_core.targets.scores import Score
 from trepan_core.tree import Node, Tree
 
@@ -16,13 +16,10 @@ def answer_of(tree: Tree, node: Node) -> str:
     return in_colour(tree, tree.words(node), node.label)
 
 
-def evidence_for(share: Score) -> str:
-    if not share.count:
+def evidence_for(score: Score) -> str:
+    if not score.count:
         return "No held-out row comes here."
-    low, high = map(percent, share.interval)
-    return markdown_text(
-        f"{share.tally} held-out row{'s' * (share.count != 1)}; 95% interval {low} to {high}"
-    )
+    return markdown_text(f"{score.rows('held-out row')}; 95% interval {score.likely()}")
 
 
 def size_of(tree: Tree) -> str:

@@ -21,23 +21,27 @@ COMMONEST, WEAKEST = "Most rows first", "Least sure first"
 def rule_cards(explanation: Explanation, choices: dict[str, Any], on_open: Callable[[str], None]) -> None:
     """`on_open` gets the path of a leaf."""
     tree = explanation.tree
-    agreement = {leaf.path: explanation.held_out.by_node[tree.positions[leaf.path]] for leaf in tree.leaves}
+    agreement = {leaf.path: explanation.score_at(leaf) for leaf in tree.leaves}
     n_pages = ceil(tree.n_leaves / _RULES_A_PAGE)
     with st.container(horizontal=True, vertical_alignment="center"):
         choice = kept(choices, "rule_order", COMMONEST)
         order = st.segmented_control(
             "Order", [COMMONEST, WEAKEST], required=True, label_visibility="collapsed", **choice
         )
-        st.caption("How often the model agrees with a rule is not the probability of the outcome.")
+        st.caption(
+            "How often the model agrees with a rule is not the probability of the outcome."
+            if tree.classes
+            else "On half of a rule's rows, the tree is nearer to the model than the typical miss."
+        )
         page = st.pagination(n_pages, key=f"rule_page_{n_pages}") if n_pages > 1 else 1
 
     leaves = sorted(
-        tree.leaves, key=lambda leaf: -leaf.reach if order == COMMONEST else agreement[leaf.path].interval[0]
+        tree.leaves, key=lambda leaf: -leaf.reach if order == COMMONEST else -agreement[leaf.path].doubt
     )
     grid = st.grid(3, min_column_width=360)
     for leaf in leaves[(page - 1) * _RULES_A_PAGE : page * _RULES_A_PAGE]:
         share = agreement[leaf.path]
-        verdict = f"The model agrees on {markdown_text(percent(share.value))}: " if share.count else ""
+        verdict = f"{share.title} {markdown_text(share.figure)}: " if share.count else ""
         title = f"{answer_of(tree, leaf)}, for {markdown_text(percent(leaf.reach))} of rows"
         card = grid.card(title, caption=verdict + evidence_for(share))
         card.header_extras.button("Show", f"show_rule_{leaf.path}", on_click=callback(on_open, leaf.path))
@@ -51,7 +55,12 @@ def rule_text(tree: Tree, node: Node) -> str:
         opening, texts = "**and**" if index else "**If**", [markdown_text(line) for line in lines]
         bullets = "".join(f"\n- {text}" for text in texts)
         parts.append(f"{opening} {heading.lower()}:{bullets}\n\n" if heading else f"{opening} {texts[0]}  \n")
-    ending = f"the tree answers **{answer_of(tree, node)}**" if node.is_leaf else "a row comes to this test"
+    mostly = f" (the model: {node.amount.range_words})" if node.amount and node.amount.range_words else ""
+    ending = (
+        f"the tree answers **{answer_of(tree, node)}**{mostly}"
+        if node.is_leaf
+        else "a row comes to this test"
+    )
     if parts:
         return "".join([*parts, f"**then** {ending}."])
     return (

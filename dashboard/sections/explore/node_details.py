@@ -20,17 +20,17 @@ _MOST_CLASSES = 5
 def node_details(explanation: Explanation, node: Node) -> None:
     tree = explanation.tree
     st.markdown(rule_text(tree, node))
-    agreement = explanation.held_out.by_node[tree.positions[node.path]]
+    agreement = explanation.score_at(node)
     with st.container(horizontal=True, wrap=False):
         st.metric("Rows that come here", markdown_text(percent(node.reach)))
-        st.metric("The model agrees on", markdown_text(percent(agreement.value)) if agreement.count else None)
+        st.metric(agreement.title, markdown_text(agreement.figure) if agreement.count else None)
     commonest = node.commonest(_MOST_CLASSES)
     mix = " &ensp; ".join(
         f"{in_colour(tree, tree.target.legend[label], label)}:&nbsp;{markdown_text(percent(share))}"
         for label, share in commonest
     )
     facts = {
-        ":gray[Agreement]": evidence_for(agreement),
+        ":gray[Judged on]": evidence_for(agreement),
         ":gray[Evidence]": f"{node.n_real:,} real and {node.n_synthetic:,} synthetic rows",
         ":gray[Model says]": mix,
     }

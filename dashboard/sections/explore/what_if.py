@@ -78,6 +78,9 @@ def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
         show_problem(error)
         return
     verdict = "agrees" if answer == leaf.answer else ":red-badge[differs]"
+    if leaf.amount:
+        is_usual = leaf.amount.low <= answer <= leaf.amount.high or target.words(answer) == tree.words(leaf)
+        verdict = "" if is_usual else ":red-badge[unusual here]"
     chance = "" if probability is None else f" :gray[({markdown_text(percent(probability))})]"
     theirs = in_colour(tree, target.words(answer), target.labels(answer))
     right.markdown(f":gray[The model] {verdict}  \n**{theirs}**{chance}")

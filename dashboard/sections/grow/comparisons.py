@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.charts.fidelity import against_size
 from dashboard.charts.grids import sweep_map
 from dashboard.components.tree_view import tree_view
+from dashboard.escaping import markdown_text
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.figures import evidence_for, size_of
 from dashboard.sections.common.progress import outcome
@@ -89,6 +90,6 @@ def sweep_section(workspace: Workspace) -> None:
         st.caption(
             "The smallest within a point of the best on fresh synthetic rows, which shade the map. The "
             "held-out rows play no part, so their figures flatter no cell. "
-            f"This one agrees with the model on {evidence_for(best.fidelity)}."
+            f"This one's fidelity is {markdown_text(best.fidelity.figure)}: {evidence_for(best.fidelity)}."
         )
         st.button("Use these settings", type="primary", on_click=callback(workspace.grow, best.settings))

@@ -22,7 +22,12 @@ def once_grown(workspace: Workspace, explanation: Explanation | None) -> None:
         # Playback may still be showing an earlier step.
         which = "The finished tree" if workspace.run.is_complete else "The tree so far"
         st.markdown(f":gray[{which}]  \n**{markdown_text(explanation.headline)}**")
-        st.caption(f"{evidence_for(explanation.held_out.fidelity)}. It has {size_of(explanation.tree)}.")
+        fidelity, tree = explanation.held_out.fidelity, explanation.tree
+        # The headline of a tree of numbers has its intervals already.
+        st.caption(
+            f"{evidence_for(fidelity) if tree.classes else fidelity.rows('held-out row')}. It has "
+            f"{size_of(tree)}."
+        )
     if not workspace.run.is_complete:
         show_no_tree(workspace)
 

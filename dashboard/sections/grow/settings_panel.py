@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.widgets import option_control, showing
+from dashboard.sections.grow.cut_off import cut_off_slider, probability_choices
 from dashboard.state.workspace import Workspace
 from trepan_core.phrases import counted
 from trepan_core.settings import PRESETS, SETTINGS, Settings
@@ -41,22 +42,28 @@ def settings_panel(workspace: Workspace) -> None:
             options=sorted({*values, getattr(settings, name)}), format_func="{:,}".format, **tied(name)
         )
 
+    real = workspace.study.growth.answers
+    if real.probabilities is not None:
+        cut_off_slider(real, settings, change)
+
     with st.popover("More", icon=":material/tune:", width="stretch"):
-        st.segmented_control(
-            options=SETTINGS["method"].choices, format_func=str.capitalize, required=True, **tied("method")
-        )
+        if real.probabilities is not None:
+            probability_choices(real, settings, change)
+        if not (real.are_numbers or settings.probability_of is not None):
+            methods = SETTINGS["method"].choices
+            st.segmented_control(options=methods, format_func=str.capitalize, required=True, **tied("method"))
+            balanced = showing(
+                "balanced",
+                bool(settings.class_weight),
+                lambda on: change(class_weight="balanced" if on else None),
+            )
+            st.toggle(SETTINGS["class_weight"].label, **balanced)
         control("max_conditions")
         control("max_total_conditions")
         excluded = showing("exclude", list(settings.exclude), lambda names: change(exclude=names))
         st.multiselect(
             SETTINGS["exclude"].label, workspace.study.check.features, placeholder="None", **excluded
         )
-        balanced = showing(
-            "balanced",
-            bool(settings.class_weight),
-            lambda on: change(class_weight="balanced" if on else None),
-        )
-        st.toggle(SETTINGS["class_weight"].label, **balanced)
         control("random_state")
 
 
@@ -74,6 +81,8 @@ def settings_in_words(settings: Settings) -> str:
         f"{settings.method} method",
         settings.exclude and f"without {', '.join(map(str, settings.exclude))}",
         settings.class_weight,
+        settings.threshold and f"cut-off {settings.threshold}",
+        settings.probability_of is not None and f"probability of {settings.probability_of}",
         f"seed {settings.random_state}",
     ]
     return markdown_text(" · ".join(str(part) for part in parts if part))

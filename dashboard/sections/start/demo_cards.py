@@ -12,7 +12,7 @@ from dashboard.state.visitors import current_visit
 
 def demo_cards(then: str | None = None) -> None:
     """A click loads the demo, and goes to the page `then` if there is one."""
-    grid = st.grid(len(DEMOS), min_column_width=200)
+    grid = st.grid(len(DEMOS), min_column_width=170)
     for demo in DEMOS:
         with grid.container(border=True, height="stretch", gap="xsmall"):
             st.markdown(f"**{demo.title}**")

@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.progress import watch
-from dashboard.sections.common.widgets import option_control
+from dashboard.sections.common.widgets import kept, option_control
 from dashboard.sections.start.demo_cards import download_file
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
@@ -41,18 +41,34 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
         return
     if training and training.problem:
         show_problem(training.problem)
+    outputs = _label_kind(visit, intake)
     with st.container(horizontal=True, gap="xsmall"):
         if inputs.model:
             with st.popover("Model options"):
                 _options(visit)
-        can_train = intake is not None and intake.label is not None
+        can_train = intake is not None and intake.label is not None and outputs is not None
         st.button(
             "Train a network instead" if inputs.model else "No model? Train a small network",
             "train",
-            help=None if can_train else "First give a table, and choose its label.",
-            on_click=callback(visit.train, intake),
+            help=None if can_train else "First give a table, choose its label, and say what that holds.",
+            on_click=callback(visit.train, intake, outputs),
             disabled=not can_train,
         )
+
+
+def _label_kind(visit: Visit, intake: "Intake | None") -> str | None:
+    """What a network would be trained to give. Only a label of numbers leaves a choice."""
+    if intake is None or intake.rows is None or intake.label is None:
+        return None
+    from trepan_core.models.outputs import label_kind  # pandas is imported by now
+
+    if (label := intake.rows[intake.label]).dtype.kind not in "iuf" or label.nunique() <= 2:
+        return "labels"
+    kinds = {"labels": "Classes", "number": "A number"}
+    choice = kept(visit.choices, f"label_kind_{id(intake.rows)}_{intake.label}", label_kind(label))
+    return st.segmented_control(
+        "To train on, the label holds", kinds, format_func=kinds.__getitem__, **choice
+    )
 
 
 def _options(visit: Visit) -> None:

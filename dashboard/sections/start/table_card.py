@@ -33,7 +33,7 @@ def table_card(visit: Visit, intake: "Intake | None") -> None:
         )
         label = showing("label", intake.label, partial(_choose_label, visit, intake.label))
         st.selectbox(
-            "Label: the column with the true class", list(intake.roles), None, placeholder="None", **label
+            "Label: the column with the true answer", list(intake.roles), None, placeholder="None", **label
         )
         for note in intake.notes:
             st.caption(f":material/info: {markdown_text(note)}")

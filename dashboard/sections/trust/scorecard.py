@@ -4,29 +4,35 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.charts.bars import ranking
-from dashboard.charts.fidelity import shares
+from dashboard.charts.fidelity import scores
 from dashboard.charts.frame import ACCENT, NEUTRAL
 from dashboard.charts.grids import confusion
+from dashboard.charts.tree_against_model import tree_against_model
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.figures import evidence_for
-from trepan_core.evaluation.scorecard import commonest_label
+from trepan_core.evaluation.cases import Cases
+from trepan_core.evaluation.scorecard import constant_answer
 from trepan_core.phrases import percent
 from trepan_core.result import Explanation
 from trepan_core.targets.scores import Score
 
 MOST_LINES = 12
+_NOT_THE_WORLD = "The tree describes the model, not the world."
 
 
 def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
     card = explanation.held_out
-    grid = st.grid(3, min_column_width=260)
+    grid = st.grid(4 if card.typical_miss else 3, min_column_width=240)
 
-    def figure(title: str, share: Score, remark: str) -> None:
+    def figure(title: str, score: Score, remark: str) -> None:
         with grid.container(border=True, height="stretch", gap="xxsmall"):
-            st.metric(title, f"{share.value:.1%}")
-            st.caption(f"{evidence_for(share)}. {remark}")
+            st.metric(title, score.words(score.value, 1))
+            st.caption(f"{evidence_for(score)}. {remark}")
 
-    figure("Fidelity: the tree agrees with the model", card.fidelity, "No split was chosen by these rows.")
+    verb = "explains" if card.typical_miss else "agrees with"
+    figure(f"Fidelity: the tree {verb} the model", card.fidelity, "No split was chosen by these rows.")
+    if card.typical_miss:
+        figure("Typical miss, tree from model", card.typical_miss, "Half of the rows are nearer.")
     if card.model_accuracy and card.tree_accuracy:
         unseen = model_is_ours and not explanation.provenance.has_test_table
         remark = (
@@ -34,45 +40,51 @@ def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
             if unseen
             else "It may have been trained on these rows, which would flatter it."
         )
-        figure("Accuracy: the model agrees with the label", card.model_accuracy, remark)
-        figure(
-            "Accuracy: the tree agrees with the label",
-            card.tree_accuracy,
-            "The tree describes the model, not the world.",
-        )
+        figure(f"Accuracy: the model {verb} the label", card.model_accuracy, remark)
+        figure(f"Accuracy: the tree {verb} the label", card.tree_accuracy, _NOT_THE_WORLD)
     else:
-        grid.caption(
-            "The tree describes the model, not the world. Accuracy needs a label with the model's classes."
-        )
+        grid.caption(f"{_NOT_THE_WORLD} Accuracy needs a label with answers of the tree's kind.")
 
 
-def fidelity_charts(explanation: Explanation) -> None:
+def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
     card, tree = explanation.held_out, explanation.tree
     names, colours = tree.target.legend, tree.target.colours
     left, right = st.columns(2)
 
-    with _card(left, "Against simpler answers", "Fidelity, with its 95% interval."):
+    if card.ranges:
+        with _card(
+            left, "Tree against model", "Held-out rows. The nearer the dotted line, the smaller the miss."
+        ):
+            show_chart(
+                tree_against_model(explanation, cases), "The tree's answers against the model's", "against"
+            )
+
+    with _card(right if card.ranges else left, "Against simpler answers", "Fidelity, with its 95% interval."):
         rivals = {
             "This tree": card.fidelity,
             "CART with as many conditions": card.cart_same_conditions,
             "CART with as many nodes": card.cart_same_nodes,
-            f'Always "{names[commonest_label(explanation.steps)]}"': card.commonest,
+            f'Always "{tree.target.words(constant_answer(explanation.steps))}"': card.commonest,
         }
         show_chart(
-            shares([*rivals], [*rivals.values()], [ACCENT, *[NEUTRAL] * 3]), "Fidelity beside three baselines"
+            scores([*rivals], [*rivals.values()], [ACCENT, *[NEUTRAL] * 3]), "Fidelity beside three baselines"
         )
 
-    with _card(left, "By class", "How often the tree follows when the model gives each class."):
-        labels = _largest([share.count for share in card.by_class])
+    title, caption = "By class", "How often the tree follows when the model gives each class."
+    if card.ranges:
+        title, caption = "By size", "The typical miss when the model's answer lies in each band."
+    with _card(left, title, caption):
+        labels = _largest([score.count for score in card.by_class])
         picked = (
             [names[at] for at in labels],
             [card.by_class[at] for at in labels],
             [colours[at] for at in labels],
         )
-        show_chart(shares(*picked), "Fidelity for each class", "by_class")
+        show_chart(scores(*picked), caption, "by_class")
 
-    with _card(left, "Who answers what", "Held-out rows. Off the diagonal, tree and model differ."):
-        show_chart(confusion(card.confusion_matrix(), names), "The confusion matrix of model and tree")
+    if not card.ranges:
+        with _card(left, "Who answers what", "Held-out rows. Off the diagonal, tree and model differ."):
+            show_chart(confusion(card.confusion_matrix(), names), "The confusion matrix of model and tree")
 
     with _card(right, "Columns that the tree leans on", "Fidelity lost when a column is shuffled."):
         if card.importance:
@@ -86,13 +98,14 @@ def fidelity_charts(explanation: Explanation) -> None:
         else:
             st.caption("This tree tests no column.")
 
-    with _card(right, "By rule", "The rules that most rows meet. The next tab spells them all out."):
+    what = "The typical miss" if card.ranges else "Fidelity"
+    with _card(
+        right, "By rule", f"{what} for the rules that most rows meet. The next tab spells them all out."
+    ):
         leaves = sorted(tree.leaves, key=lambda leaf: -leaf.reach)[:MOST_LINES]
-        titles = [f"{percent(leaf.reach)} of rows → {names[leaf.label]}" for leaf in leaves]
-        by_rule = [card.by_node[tree.positions[leaf.path]] for leaf in leaves]
-        show_chart(
-            shares(titles, by_rule, [colours[leaf.label] for leaf in leaves]), "Fidelity for each rule"
-        )
+        titles = [f"{percent(leaf.reach)} of rows → {tree.words(leaf)}" for leaf in leaves]
+        by_rule = [explanation.score_at(leaf) for leaf in leaves]
+        show_chart(scores(titles, by_rule, [colours[leaf.label] for leaf in leaves]), f"{what} for each rule")
 
 
 def _card(column: DeltaGenerator, title: str, caption: str) -> DeltaGenerator:

@@ -32,8 +32,11 @@ def stability_section(workspace: Workspace, explanation: Explanation) -> None:
 
     low, *_, high = sorted(share.value for share in result.fidelities)
     pairs, everyone, spread = st.columns(3, border=True)
-    pairs.metric("Two trees agree on", f"{result.agreement:.1%}", help="Of the held-out rows, on average.")
-    everyone.metric("All agree on", f"{result.unanimous.value:.1%}", help=evidence_for(result.unanimous))
+    for_classes, together = bool(explanation.tree.classes), result.unanimous
+    title = "Two trees agree on" if for_classes else "One tree explains of another's variation"
+    pairs.metric(title, f"{result.agreement:.1%}", help="On the held-out rows, averaged over the pairs.")
+    title = "All agree on" if for_classes else "Typical gap, lowest answer to highest"
+    everyone.metric(title, together.words(together.value, 1), help=evidence_for(together))
     spread.metric("Their fidelity runs from", f"{low:.1%} to {high:.1%}")
 
     schema = result.trees[0].schema

@@ -7,7 +7,7 @@ from trepan_core.tree import Condition, Op, Test, Tree
 
 _MODULE = '''\
 """A decision tree that imitates a model."""
-
+{note}
 
 def predict(row: dict):
     """The tree's answer for one row, given by column name. A missing value is None or NaN."""
@@ -63,7 +63,9 @@ _FUNCTIONS = {
 
 
 def to_python(tree: Tree) -> str:
-    return _MODULE.format(body="\n".join(_lines(chain_of(tree), "    ")))
+    # Not on the second line, where a name with "coding:" in it would set the file's encoding.
+    note = f"\n# {tree.target.note}\n" if tree.target.note else ""
+    return _MODULE.format(note=note, body="\n".join(_lines(chain_of(tree), "    ")))
 
 
 def _lines(chain: Chain, indent: str) -> Iterator[str]:

@@ -19,7 +19,8 @@ def to_sql(tree: Tree) -> str:
     sql = "\n".join(_lines(chain, as_text)) if chain.branches else _answer(chain, as_text)
     if "\0" in sql:
         raise TrepanError("A name in this tree holds a NUL character, which SQL cannot spell. Rename it.")
-    return sql + "\n"
+    note = tree.target.note.replace("*/", "* /").replace("/*", "/ *")  # a name must not end the comment
+    return f"/* {note} */\n{sql}\n" if note else f"{sql}\n"
 
 
 def _check_names(tree: Tree) -> None:

@@ -7,7 +7,6 @@ from math import ceil
 
 from trepan_core.export.pictures.palette import FAINT_INK, INK, LINE, PAPER
 from trepan_core.export.pictures.typesetting import text_width, wrap
-from trepan_core.phrases import percent
 from trepan_core.tree import Node, Test, Tree
 from trepan_core.tree.condition_text import condition_lines, heading
 
@@ -76,9 +75,12 @@ def _test_lines(test: Test, tree: Tree, met: Sequence[bool] | None) -> Iterator[
 
 
 def _leaf_lines(node: Node, tree: Tree) -> Iterator[_Line]:
-    for text in wrap(tree.words(node), _CLASS_WIDTH):
+    for text in [tree.words(node)] if node.amount else wrap(tree.words(node), _CLASS_WIDTH):
         yield _Line(text, "bold")
-    yield _Line(f"{percent(node.reach)} of rows", "faint")
+    for remark in node.remarks:
+        # "mostly" takes a line of its own where the range would make the leaf wide.
+        parts = remark.split(" ", 1) if text_width(remark) > _CLASS_WIDTH else [remark]
+        yield from (_Line(part, "faint") for part in parts)
 
 
 def _drawn(line: _Line, baseline: int, centre: float) -> Iterator[str]:

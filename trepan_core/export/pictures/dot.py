@@ -8,7 +8,6 @@ from trepan_core.export.pictures.cards import edge_width
 from trepan_core.export.pictures.excerpt import Excerpt, excerpt_of
 from trepan_core.export.pictures.layout import node_id
 from trepan_core.export.pictures.palette import INK, LINE, PAPER
-from trepan_core.phrases import percent
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.condition_text import condition_lines, heading
 from trepan_core.tree.nodes import YES
@@ -19,9 +18,10 @@ _MARKS = {None: "•", True: "✓", False: "✗"}
 def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> graphviz.Digraph:
     excerpt, colours = excerpt_of(tree, max_depth, highlight), tree.target.colours
     font = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": INK}
+    note = {"label": dot_label([tree.target.note], r"\n"), **font} if tree.target.note else {}
     graph = graphviz.Digraph(
         "tree",
-        graph_attr={"ordering": "out"},
+        graph_attr={"ordering": "out", **note},
         node_attr={"shape": "box", "style": "rounded,filled", "fillcolor": PAPER, "color": LINE, **font},
         edge_attr={"arrowhead": "none", "color": LINE, **font},
     )
@@ -43,7 +43,7 @@ def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None)
 
 def _label(tree: Tree, node: Node, excerpt: Excerpt) -> str:
     if not node.test:
-        return dot_label([tree.words(node), f"{percent(node.reach)} of rows"], r"\n")
+        return dot_label([tree.words(node), *node.remarks], r"\n")
     lines = condition_lines(node.test, tree.schema)
     met = excerpt.met.get(node.path)
     if met or node.test.n > 1:

@@ -71,7 +71,8 @@ class _Picture:
         self.width = max(_MIN_WIDTH, ceil(right - left)) + 2 * _MARGIN
         self.legend = list(self._legend_places())
         self.origin = round((self.width - left - right) / 2), self.legend[-1][-1] + _MARGIN
-        self.height = self.origin[1] + bottom + _MARGIN + 8
+        self.note = wrap(tree.target.note, self.width - 2 * _MARGIN) if tree.target.note else []
+        self.height = self.origin[1] + bottom + _MARGIN + 8 + _LEGEND_LINE * len(self.note)
 
     def svg(self, scale: float = 1) -> str:
         nodes = self.excerpt.nodes
@@ -104,6 +105,9 @@ class _Picture:
             colour = self.colours[label]
             yield f'<rect x="{x:.0f}" y="{y - 9}" width="10" height="10" rx="3" fill="{colour}"/>'
             yield f'<text x="{x + 14:.0f}" y="{y}" fill="{INK}">{escape(name)}</text>'
+        for above, line in enumerate(reversed(self.note)):
+            y = self.height - _MARGIN + 8 - above * _LEGEND_LINE
+            yield f'<text x="{_MARGIN}" y="{y}" fill="{FAINT_INK}">{escape(line)}</text>'
 
     def _edge(self, node: Node) -> str:
         """As in view/drawing.js, it turns only below its parent's level, so that it crosses no card."""

@@ -9,8 +9,9 @@ import jinja2
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.evaluation.scorecard import commonest_label
+from trepan_core.evaluation.scorecard import constant_answer
 from trepan_core.export.pictures.picture import to_legible_svg
+from trepan_core.export.report.ranges import ranges_svg
 from trepan_core.export.view import held_out_notes, scene_of, script, style_sheet
 from trepan_core.phrases import counted, one_line, percent, value_words
 from trepan_core.result import Explanation
@@ -29,13 +30,12 @@ def to_html(result: Explanation, rows: Any = None) -> str:
         result=result,
         tree=tree,
         card=card,
-        commonest=commonest_label(result.steps),
+        constant=tree.target.words(constant_answer(result.steps)),
+        ranges=card.explained and ranges_svg(result),
         provenance=result.provenance,
         settings=asdict(result.settings),
-        colours=tree.target.colours,
-        rules=[
-            (leaf, rules[leaf.path].clauses(), card.by_node[tree.positions[leaf.path]]) for leaf in leaves
-        ],
+        legend=[*zip(tree.target.legend, tree.target.colours, strict=True)],
+        rules=[(leaf, rules[leaf.path].clauses(), result.score_at(leaf)) for leaf in leaves],
         mistakes=sorted((cell for cell in card.confusion if cell[0] != cell[1]), key=lambda cell: -cell[2]),
         examples=None if rows is None else _examples(tree, rows, [leaf.path for leaf in leaves]),
         picture=to_legible_svg(tree, _PRINTED_WIDTH),
@@ -64,7 +64,7 @@ def _examples(tree: Tree, rows: Any, numbered: list[str]) -> list[dict[str, Any]
     return [
         {
             "cells": ["" if pd.isna(cell) else value_words(as_category(cell)) for cell in cells],
-            "label": leaf.label,
+            "leaf": leaf,
             "rule": numbered.index(leaf.path) + 1,
         }
         for cells, leaf in zip(frame.astype(object).to_numpy(), leaves, strict=True)
@@ -80,5 +80,5 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "counted": counted, "words": value_words, "line": one_line}
+    environment.filters |= {"percent": percent, "counted": counted, "line": one_line}
     return environment.get_template("report.html")

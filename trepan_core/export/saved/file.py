@@ -26,13 +26,13 @@ from trepan_core.limits import MAX_FILE_BYTES
 from trepan_core.phrases import quoted
 from trepan_core.result import Explanation, Provenance
 from trepan_core.settings import Settings
-from trepan_core.targets import Classes, Target
-from trepan_core.targets.scores import Score, Share
+from trepan_core.targets import Classes, Numbers, Target
+from trepan_core.targets.scores import Explained, Miss, Score, Share
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.nodes import NO, ROOT, YES
 
 FORMAT, VERSION = "trepan-tree", 2
-_KINDS: dict[Any, list[Any]] = {Target: [Classes], Score: [Share]}
+_KINDS: dict[Any, list[Any]] = {Target: [Classes, Numbers], Score: [Share, Explained, Miss]}
 """What may stand for each of these, by the "kind" that is saved with it."""
 
 

@@ -1,6 +1,7 @@
 """Checks that a loaded tree makes sense. Right types are not enough for the compiled prediction loop."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import isclose
 
 import numpy as np
@@ -10,13 +11,14 @@ from trepan_core.limits import MAX_CLASSES, MAX_COLUMNS
 from trepan_core.result import Explanation
 from trepan_core.settings import SETTINGS
 from trepan_core.tables.schema import Schema
-from trepan_core.targets import Classes
-from trepan_core.targets.scores import Share
+from trepan_core.targets import Classes, Numbers, Target
+from trepan_core.targets.scores import Explained, Miss, Score, Share
 from trepan_core.tree import Condition, Node, Op, Test, Tree
 from trepan_core.tree.nodes import NO, ROOT, YES
 
 MAX_NODES, _MAX_CONDITIONS = (max(SETTINGS[name].bounds) for name in ("max_nodes", "max_conditions"))
 _MAX_COUNT = 2**53
+_MAX_AMOUNT = 1e301
 _ROUNDING = 1e-6
 
 
@@ -33,13 +35,17 @@ def _are_shares(*numbers: float) -> bool:
     return all(-_ROUNDING <= number <= 1 + _ROUNDING for number in numbers)
 
 
+def _are_amounts(*numbers: float) -> bool:
+    return all(abs(number) < _MAX_AMOUNT for number in numbers)
+
+
 def _are_counts(*numbers: int) -> bool:
     return all(0 <= number <= _MAX_COUNT for number in numbers)
 
 
 def validate_tree(tree: Tree) -> None:
     _validate_schema(tree.schema)
-    _validate_classes(tree)
+    _validate_target(tree.target)
     _validate_shape(tree.nodes)
     for node in tree.nodes:
         _validate_node(node, tree)
@@ -58,14 +64,24 @@ def _validate_schema(schema: Schema) -> None:
             require(not (is_text or column.categories), f"{where} holds both numbers and categories")
 
 
-def _validate_classes(tree: Tree) -> None:
-    assert isinstance(tree.target, Classes)
-    n_classes, weights = len(tree.classes), tree.target.weights
-    require(0 < n_classes <= MAX_CLASSES, f"it has {n_classes:,} classes")
-    require(len(set(tree.classes)) == n_classes, "two classes have one name")
-    if weights is not None:
-        are_usable = len(weights) == n_classes and all(0 <= weight <= _MAX_COUNT for weight in weights)
-        require(are_usable, "the class weights do not match the classes")
+def _validate_target(target: Target) -> None:
+    require(0 < len(target.legend) <= MAX_CLASSES, f"it has {len(target.legend):,} classes")
+    if isinstance(target, Numbers):
+        are_in_order = target.spread >= 0 and all(low < high for low, high in pairwise(target.edges))
+        require(
+            are_in_order and _are_amounts(target.centre, target.spread, *target.edges),
+            "its scale is impossible",
+        )
+    if isinstance(target, Classes):
+        names, weights, cut_off = target.names, target.weights, target.cut_off
+        require(len(set(names)) == len(names), "two classes have one name")
+        if weights is not None:
+            are_usable = len(weights) == len(names) and all(0 <= weight <= _MAX_COUNT for weight in weights)
+            require(are_usable, "the class weights do not match the classes")
+        require(
+            not cut_off or (cut_off.positive in names and 0 < cut_off.threshold < 1),
+            "its cut-off is impossible",
+        )
 
 
 def _validate_shape(nodes: Sequence[Node]) -> None:
@@ -79,7 +95,7 @@ def _validate_shape(nodes: Sequence[Node]) -> None:
 
 
 def _validate_node(node: Node, tree: Tree) -> None:
-    where, n_classes = f"the node {node.path!r}", len(tree.classes)
+    where, n_classes = f"the node {node.path!r}", len(tree.target.legend)
     require(0 <= node.label < n_classes, f"{where} answers an unknown class")
     require(len(node.shares) == len(node.counts) == n_classes, f"{where} does not count each class once")
     require(
@@ -89,6 +105,10 @@ def _validate_node(node: Node, tree: Tree) -> None:
     require(is_whole and _are_shares(node.reach, *node.shares), f"the shares of {where} are impossible")
     weighted = tree.target.costs(np.arange(n_classes), np.array(node.shares))
     require(weighted.sum() > 0, f"the rows of {where} have no weight")
+    require(bool(node.amount) != bool(tree.classes), f"{where} gives the wrong kind of answer")
+    if amount := node.amount:
+        are_in_order = amount.low <= amount.high and node.label == tree.target.labels(amount.value)
+        require(are_in_order and _are_amounts(*vars(amount).values()), f"the value of {where} is impossible")
     if node.probabilities is not None:
         are_usable = len(node.probabilities) == n_classes and _are_shares(*node.probabilities)
         require(are_usable, f"the probabilities of {where} are impossible")
@@ -115,17 +135,22 @@ def _fits(condition: Condition, schema: Schema) -> bool:
 
 def validate_step(step: Step, changed: Sequence[Node], final: Tree) -> None:
     tree = step.tree
-    _validate_classes(tree)
+    _validate_target(tree.target)
     # A model that gives only labels may show more classes as growth goes on.
-    require(tree.classes == final.classes[: len(tree.classes)], "a step has other classes than the tree")
+    is_same = (
+        tree.classes == final.classes[: len(tree.classes)] if tree.classes else tree.target == final.target
+    )
+    require(is_same, "a step has another target than the tree")
     require(tree.n_nodes <= MAX_NODES, f"a step has {tree.n_nodes:,} nodes")
     require(
-        all(len(node.counts) == len(tree.classes) for node in tree.nodes), "a step lacks some class counts"
+        all(len(node.counts) == len(tree.target.legend) for node in tree.nodes),
+        "a step lacks some class counts",
     )
     require(step.path in tree.positions, "a step acts on a node that is not there")
     counts = step.n_real, step.n_synthetic, step.n_drawn, step.n_queries
     require(
-        _are_shares(step.reach, step.fidelity) and _are_counts(*counts), "a step's figures are impossible"
+        _are_shares(step.reach) and step.fidelity <= 1 + _ROUNDING and _are_counts(*counts),
+        "a step's figures are impossible",
     )
     for node in changed:
         _validate_node(node, tree)
@@ -134,19 +159,38 @@ def validate_step(step: Step, changed: Sequence[Node], final: Tree) -> None:
 
 
 def validate_figures(result: Explanation) -> None:
-    card, tree = result.held_out, result.tree
-    sizes = len(card.by_node), len(card.by_class), len(card.by_step)
-    are_complete = sizes == (tree.n_nodes, len(tree.classes), len(result.steps)) and card.cart_by_size
-    are_of_tree = all(
-        0 <= label < len(tree.classes) for cell in card.confusion for label in cell[:2]
-    ) and all(name in tree.schema.positions and _are_shares(abs(loss)) for name, loss in card.importance)
-    require(are_complete and are_of_tree, "the held-out figures do not match the tree")
-
-    values = (
-        item for value in vars(card).values() for item in (value if isinstance(value, tuple) else [value])
+    card, tree, n_labels = result.held_out, result.tree, len(result.tree.target.legend)
+    is_amount = tree.root.amount is not None
+    sizes = len(card.by_node), len(card.by_class), len(card.by_step), len(card.ranges)
+    are_complete = sizes == (tree.n_nodes, n_labels, len(result.steps), tree.n_nodes * is_amount)
+    are_of_tree = all(0 <= label < n_labels for cell in card.confusion for label in cell[:2]) and all(
+        name in tree.schema.positions and _are_amounts(loss) for name, loss in card.importance
     )
-    shares = [value for value in values if isinstance(value, Share)]
-    counts = [count for share in shares for count in (share.hits, share.count - share.hits)]
-    counts += [count for *_, count in card.confusion]
-    are_possible = _are_counts(*counts, result.provenance.n_growth_rows) and card.fidelity.count > 0
-    require(are_possible, "the held-out counts are impossible")
+    whole = [card.fidelity, card.commonest, card.cart_same_nodes, card.cart_same_conditions]
+    whole += [*card.by_step, *card.cart_by_size, *filter(None, [card.tree_accuracy, card.model_accuracy])]
+    local = [*card.by_node, *card.by_class]
+    kinds = {type(score) for score in whole}, {type(score) for score in local}
+    are_of_kind = kinds == (({Explained}, {Miss}) if is_amount else ({Share}, {Share}))
+    require(
+        are_complete and card.cart_by_size and are_of_tree and are_of_kind,
+        "the held-out figures do not match the tree",
+    )
+
+    counts = [result.provenance.n_growth_rows, *(count for *_, count in card.confusion)]
+    ends = [end for one in card.ranges if one for end in one]
+    are_possible = _are_counts(*counts) and _are_amounts(*ends) and all(map(_is_possible, whole + local))
+    has_rows = card.fidelity.count and (not is_amount or card.leaf_ranges(tree))
+    require(are_possible and has_rows, "the held-out counts are impossible")
+
+
+def _is_possible(score: Score) -> bool:
+    match score:
+        case Share(hits, count):
+            return _are_counts(hits, count - hits)
+        case Explained(missed, margin, count):
+            return 0 <= missed < 1e100 and 0 <= margin < 100 and _are_counts(count)
+        case Miss(median, low, high, count):
+            return 0 <= low <= median <= (median if high is None else high) < _MAX_AMOUNT and _are_counts(
+                count
+            )
+    return False

@@ -31,7 +31,7 @@ def scene_of(tree: Tree, row: Any = None, notes: Mapping[str, str] | None = None
 def held_out_notes(result: "Explanation") -> dict[str, str]:
     """For each node's tooltip, how the tree fared on the held-out rows that reach it."""
     return {
-        node.path: f"On held-out rows here, the model agrees with the tree on {share}."
+        node.path: f"On held-out rows here, {share.title.lower()} {share}."
         if share.count
         else "No held-out row comes here."
         for node, share in zip(result.tree.nodes, result.held_out.by_node, strict=True)
@@ -78,6 +78,7 @@ def _scene(tree: Tree, cards: Mapping[str, Card], frames: list[dict[str, Any]]) 
         "places": lay_out(cards),
         "gaps": {"column": COLUMN_GAP, "level": LEVEL_GAP},
         "font": f"{FONT_SIZE}px {FONT}",
+        "note": tree.target.note,
         "classes": [{"name": name, "colour": colour} for name, colour in classes],
     }
 

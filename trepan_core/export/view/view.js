@@ -17,7 +17,8 @@ const SCALES = { normal: { wanted: 1, most: 1.4 }, large: { wanted: 1.25, most: 
 export class TreeView {
   #drawing = new Drawing();
   #tooltip = new Tooltip();
-  #legend = html("ul", { class: "legend", "aria-label": "Classes" });
+  #legend = html("ul", { class: "legend", "aria-label": "Answers" });
+  #note = html("p", { class: "note" });
   #closing = new AbortController();
   #pointedClass = null;
   #tabStop = "";
@@ -43,6 +44,7 @@ export class TreeView {
     });
     this.element.append(
       html("div", { class: "bar" }, this.#legend, toolsFor(this)),
+      this.#note,
       this.stage,
       this.#tooltip.element,
     );
@@ -107,7 +109,7 @@ export class TreeView {
 
   #showStep(milliseconds) {
     this.drawn = this.#content;
-    const { frames, places, gaps, classes } = this.scene;
+    const { frames, places, gaps, classes, note } = this.scene;
     const position = this.player?.position ?? 0;
     const { action, path } = frames[position];
     this.acting = action === "split" || action === "close" ? path : null;
@@ -119,6 +121,7 @@ export class TreeView {
     const answered = new Set([...this.outline.nodes.values()].map((node) => node.label));
     this.#pointedClass = null;
     this.#legend.replaceChildren(...legendItems(classes, answered, (label) => this.#pointAt(label)));
+    this.#note.textContent = note;
     set(this.element, { "data-nodes": this.outline.nodes.size });
     this.#open(milliseconds);
   }

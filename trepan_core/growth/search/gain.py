@@ -1,4 +1,4 @@
-"""Information gain, and the condition that adds most of it to a test."""
+"""The gain in purity from a test, and the condition that adds most of it."""
 
 import numpy as np
 from numba import njit
@@ -22,13 +22,14 @@ class SplitSearch:
         self.target, self.binned, self.rows = target, binned, rows
         self.statistics = target.statistics(answers[rows], costs)
         self.total = self.statistics.summed()
+        self._by_squares = target.criterion == "squared_error"
 
     def passes(self, test: MaskTest) -> np.ndarray:
         return test.passes(self.binned, self.rows)
 
     def gain(self, test: MaskTest) -> float:
-        """In bits."""
-        return self._bits(purity(self.statistics.summed(self.passes(test)), self.total))
+        """In bits, or in variance."""
+        return self._per_row(purity(self.statistics.summed(self.passes(test)), self.total, self._by_squares))
 
     def extended(self, test: MaskTest, m: int, layout: Layout) -> tuple[float, MaskTest]:
         """The best m-of-(n + 1) test that adds a condition to this one, and its gain; 0 if there is none."""
@@ -43,21 +44,29 @@ class SplitSearch:
             self.statistics.amounts[short],
             self.statistics.summed(met >= m),
             self.total,
+            self._by_squares,
             test.n > 0,
             taken,
             *layout,
         )
         return (
-            (0.0, test) if column < 0 else (self._bits(score), MaskTest(m, (*test.masks, Mask(column, bits))))
+            (0.0, test)
+            if column < 0
+            else (self._per_row(score), MaskTest(m, (*test.masks, Mask(column, bits))))
         )
 
-    def _bits(self, score: float) -> float:
-        return float((score - purity(self.total, self.total)) / self.total.sum() / np.log(2))
+    def _per_row(self, score: float) -> float:
+        gain = (score - purity(self.total, self.total, self._by_squares)) / self.total.sum()
+        return float(gain if self._by_squares else gain / np.log(2))
 
 
 @njit(nogil=True, cache=True)
-def purity(yes: np.ndarray, total: np.ndarray) -> float:
-    """Minus the entropy left on the two sides, in nats times mass."""
+def purity(yes: np.ndarray, total: np.ndarray, by_squares: bool) -> float:
+    """Minus the impurity left on the two sides, times their mass: entropy in nats, or variance."""
+    if by_squares:
+        yes_mass = yes[0] + yes[1]
+        no_mass = total[0] + total[1] - yes_mass
+        return yes[1] ** 2 / max(yes_mass, 1e-15) + (total[1] - yes[1]) ** 2 / max(no_mass, 1e-15)
     score = yes_mass = no_mass = 0.0
     for label in range(len(total)):
         passing, failing = yes[label], total[label] - yes[label]
@@ -80,6 +89,7 @@ def best_addition(
     amounts: np.ndarray,
     passing: np.ndarray,
     total: np.ndarray,
+    by_squares: bool,
     is_addition: bool,
     taken: np.ndarray,
     sizes: np.ndarray,
@@ -109,7 +119,15 @@ def best_addition(
             for backwards in range(1 + is_addition):
                 for with_missing in range(1 + (occupied >> MISSING & 1)):
                     score, bits = _best_prefix(
-                        histogram, order, backwards, with_missing, occupied, taken[column], passing, total
+                        histogram,
+                        order,
+                        backwards,
+                        with_missing,
+                        occupied,
+                        taken[column],
+                        passing,
+                        total,
+                        by_squares,
                     )
                     # A number's last bin stands for all the bits beyond it.
                     if bits >> (size - 1) and not is_category[column]:
@@ -129,6 +147,7 @@ def _best_prefix(
     taken: int,
     passing: np.ndarray,
     total: np.ndarray,
+    by_squares: bool,
 ) -> tuple[float, int]:
     """The purity and bits of the best run of bins from one end of the order, with the missing or not."""
     yes, best, best_bits, bits = passing.copy(), -np.inf, 0, NO_BITS
@@ -138,7 +157,7 @@ def _best_prefix(
         if occupied >> bin & 1 and bits & occupied != occupied:
             for label in range(len(yes)):
                 yes[label] += histogram[bin, label]
-            score = purity(yes, total)
+            score = purity(yes, total, by_squares)
             if score > best + _ROUNDING and may_join(bits, taken, occupied):
                 best, best_bits = score, bits
     return best, best_bits

@@ -15,7 +15,8 @@ from trepan_core.growth.search.tree import Fork, Leaf, Subtree, walk
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.targets.target import Answer, Target
 
-_MOST_ROWS = 150_000
+_MOST_BYTES = 150_000
+"""Of one subtree's losses."""
 
 
 class Objective:
@@ -33,7 +34,8 @@ class Objective:
 
     @classmethod
     def of(cls, evidence: Evidence, rng: np.random.Generator) -> Self:
-        rows, costs = representatives(evidence, evidence.everywhere, _MOST_ROWS, rng)
+        most = _MOST_BYTES // evidence.target.losses(evidence.answers[:1], 0).itemsize
+        rows, costs = representatives(evidence, evidence.everywhere, most, rng)
         return cls(evidence.target, evidence.binned[rows], evidence.answers[rows], costs)
 
     def losses(self, node: Subtree) -> np.ndarray:

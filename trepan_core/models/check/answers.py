@@ -10,7 +10,8 @@ from trepan_core.models.check.attempts import Attempt
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.truth import Truth
 from trepan_core.models.oracle import Oracle
-from trepan_core.phrases import listed
+from trepan_core.models.outputs import AS_NUMBER
+from trepan_core.phrases import listed, value_words
 from trepan_core.tables.subsets import sample_positions
 
 ROWS_TO_FIND_A_RARE_CLASS = 50_000
@@ -20,7 +21,9 @@ def judge_steadiness(oracle: Oracle, attempt: Attempt, sample: pd.DataFrame) -> 
     # A different batch also shows up answers that depend on the other rows.
     again = np.argsort(attempt.answers.values, kind="stable")[: len(sample) // 2 + 1]
     first, second = attempt.answers, oracle.ask(sample.iloc[again])
-    if first.probabilities is None or second.probabilities is None:
+    if first.are_numbers:
+        differs = ~np.isclose(first.values[again], second.values, rtol=1e-5, atol=1e-3 * np.ptp(first.values))
+    elif first.probabilities is None or second.probabilities is None:
         differs = first.values[again] != second.values
     else:
         differs = np.abs(first.probabilities[again] - second.probabilities).max(axis=1) > 0.02
@@ -34,15 +37,17 @@ def judge_steadiness(oracle: Oracle, attempt: Attempt, sample: pd.DataFrame) -> 
 
 
 def judge_variety(oracle: Oracle, attempt: Attempt, table: pd.DataFrame) -> Iterator[Finding]:
-    if attempt.commonest_share < 1:
-        return
     only = attempt.answers.values[0]
+    if (attempt.answers.values != only).any():
+        return
     more = oracle.real_rows(table, sample_positions(len(table), ROWS_TO_FIND_A_RARE_CLASS))
     if (more.answers.values == only).all():
         yield Finding(
             "warning",
-            f'The model answers "{attempt.decoder.names[only]}" for every row, so there is little to '
+            f'The model answers "{value_words(attempt.answers.predictions[0])}" for every row, so there is '
+            f"little to "
             "explain. Check that the columns have the units and order of training.",
+            (AS_NUMBER,) * (attempt.decoder.could_be_number and not attempt.model.signature.classes),
         )
 
 
@@ -92,18 +97,18 @@ def judge_layout(attempts: list[Attempt]) -> Iterator[Finding]:
     assert chosen.model.feed
     if not (layout := chosen.model.feed.layout):
         return
-    truth, said = chosen.truth, f"The categories are {layout}."
+    has_label, said = bool(chosen.truth or chosen.amounts), f"The categories are {layout}."
     if any(one.codes for one in chosen.model.feed.inputs):
         doubt = "The model does not say that those were its codes. To be sure, give the encoder's file too."
         yield Finding("warning", f"{said} {doubt}")
-    elif (truth and all(truth.clearly_prefers(chosen.at_best, rival.at_best) for rival in rivals)) or (
+    elif (has_label and all(map(chosen.clearly_beats, rivals))) or (
         chosen.model.signature.names and not rivals
     ):
         yield Finding("ok", said)
     else:
         reason = (
             "fits the label a little better than the other ways"
-            if truth
+            if has_label
             else "is what pandas.get_dummies does"
         )
         yield Finding(

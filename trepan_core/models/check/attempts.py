@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.answers import Answers
+from trepan_core.models.check.amounts import Amounts, Fit
 from trepan_core.models.check.truth import Truth
 from trepan_core.models.feeding.matching import possible_feeds
 from trepan_core.models.feeding.spelling import match_values
@@ -21,7 +22,18 @@ from trepan_core.tables.schema import Category
 class Attempt:
     model: Model
     answers: Answers
-    truth: Truth | None
+    truth: Truth | None = None
+    amounts: Amounts | None = None
+    """The label column: as `truth` if the model gives classes, and as `amounts` if it gives numbers."""
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        return self.amounts.fit(self.answers.values) if self.amounts else None
+
+    def clearly_beats(self, other: "Attempt") -> bool:
+        if self.fit and other.fit:
+            return self.fit.clearly_beats(other.fit)
+        return self.truth is not None and self.truth.clearly_prefers(self.at_best, other.at_best)
 
     @property
     def decoder(self) -> Decoder:
@@ -60,10 +72,11 @@ class Attempt:
     def loss(self) -> float:
         """Tells close attempts apart better than a count of errors does.
 
-        It is the Brier score, plus how far the mean probabilities are from the classes' shares. Training
+        For classes it is the Brier score, plus how far the mean probabilities are from their shares. Training
         brings those two together, and a wrong scaling parts them even where it sharpens the answers.
         """
-        assert self.truth
+        if not self.truth:
+            return self.fit.loss if self.fit else 0.0
         if self.answers.probabilities is None:
             return 1 - self.truth.merit(self.at_best)
         errors = self.answers.probabilities - (self.best_codes == self.truth.codes[:, None])
@@ -82,14 +95,33 @@ class Attempt:
 
 
 def attempts_for(
-    oracle: Oracle, model: Model, table: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
+    oracle: Oracle,
+    model: Model,
+    table: pd.DataFrame,
+    sample: pd.DataFrame,
+    truth: Truth | None,
+    amounts: Amounts | None,
 ) -> list[Attempt]:
     """An attempt for each layout that the options leave open: the best first, or else the commonest."""
     attempts = []
     for feed in possible_feeds(table, model.signature, model.options):
-        attempt = Attempt(*oracle.try_out(replace(model, feed=feed), sample), truth)
-        attempts.append(_named(attempt, truth.values) if truth else attempt)
-    return sorted(attempts, key=lambda attempt: attempt.loss) if truth and len(attempts) > 1 else attempts
+        fed, answers = oracle.try_out(replace(model, feed=feed), sample)
+        if answers.are_numbers:
+            attempts.append(_quantified(Attempt(fed, answers, amounts=amounts)))
+        else:
+            attempts.append(
+                _named(Attempt(fed, answers, truth), truth.values) if truth else Attempt(fed, answers)
+            )
+    return sorted(attempts, key=lambda attempt: attempt.loss) if len(attempts) > 1 else attempts
+
+
+def _quantified(attempt: Attempt) -> Attempt:
+    """Name the number after the label column, if it is in that column's units."""
+    if not (attempt.amounts and attempt.fit and attempt.fit.is_in_units):
+        return attempt
+    name = attempt.amounts.name
+    model = replace(attempt.model, decoder=replace(attempt.decoder, quantity=name))
+    return replace(attempt, model=model, answers=replace(attempt.answers, quantity=name))
 
 
 def _named(attempt: Attempt, values: Sequence[Category]) -> Attempt:
@@ -100,7 +132,7 @@ def _named(attempt: Attempt, values: Sequence[Category]) -> Attempt:
         # The rows checked need not draw every class from a model that gives only labels.
         moved = np.array([classes.index(one) for one in decoder.classes])
         decoder = replace(decoder, classes=classes, names=classes)
-        answers = Answers(moved[answers.values], None, classes)
+        answers = replace(answers, values=moved[answers.values])
 
     matches = match_values(decoder.names, values)
     names = tuple(matches.get(name, name) for name in decoder.names)

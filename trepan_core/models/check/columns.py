@@ -7,7 +7,6 @@ from itertools import chain
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.check.categories import judge_categories, known_categories, merge_spellings
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.feeding.encodings import is_text, layouts, levels_of, named_inputs, with_codes_marked
@@ -55,9 +54,6 @@ def settle_columns(
     if revived := [name for name in features if given.get(name) == Role.IGNORED]:
         problem = f"The model takes {listed(revived)}, which therefore cannot be ignored."
         findings.append(Finding("warning", f"{problem} To keep a column out of the tree, exclude it."))
-    if label is not None and (n_values := table[label].nunique()) > MAX_CLASSES:
-        problem = f'The label "{label}" has {n_values:,} different values, and the limit is {MAX_CLASSES:,}.'
-        findings.append(Finding("stop", f"{problem} Choose a column of classes."))
     if unused := [name for name in table if name not in (*features, settled)]:
         findings.append(Finding("ok", f"The model is not given {listed(unused)}."))
 
@@ -139,7 +135,10 @@ def _by_width(
 
 
 def _evident_label(table: pd.DataFrame, candidates: list[str], signature: Signature) -> str | None:
-    """The one candidate that has the model's class names, or else the one that has as few values."""
+    """The one candidate that has the model's class names, or as few values; or the only one, for a number."""
+    is_only_amount = len(candidates) == 1 and table[candidates[0]].dtype.kind in "iuf"
+    if signature.outputs == "number" or (is_only_amount and not signature.classes):
+        return candidates[0] if is_only_amount else None
     classes = signature.class_names or signature.classes or ()
     few = [
         name for name in candidates if 2 <= table[name].nunique() <= (len(classes) or MOST_CLASSES_TO_GUESS)

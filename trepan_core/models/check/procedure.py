@@ -1,14 +1,17 @@
 """The check from start to end: settle the columns, try the model, and judge its answers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trepan_core.errors import Fix, FixableError, ModelError, TableError
+from trepan_core.limits import MAX_CLASSES
+from trepan_core.models.check.amounts import Amounts
 from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
 from trepan_core.models.check.attempts import Attempt, attempts_for
 from trepan_core.models.check.categories import judge_saved_class_names, merge_spellings
@@ -16,7 +19,13 @@ from trepan_core.models.check.columns import Columns, settle_columns
 from trepan_core.models.check.diagnosis import diagnose, with_next_fix
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.gaps import judge_gaps, rows_to_use
-from trepan_core.models.check.scaling import judge_scaling
+from trepan_core.models.check.numbers import (
+    judge_amounts,
+    judge_kind,
+    judge_number_scaling,
+    with_label_in_mind,
+)
+from trepan_core.models.check.scaling import judge_estimated_scaling, judge_scaling
 from trepan_core.models.check.truth import Truth
 from trepan_core.models.feeding.encodings import with_codes_marked
 from trepan_core.models.feeding.matching import ONE_HOT
@@ -113,29 +122,54 @@ def _check(
     features = rows_to_use(taken, columns.features, model.options.gaps)
     positions = _positions_to_check(features)
     sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
-    truth = None if columns.label is None else Truth.of(rows[columns.label], positions)
+    cells = None if columns.label is None else rows[columns.label]
+    n_values = 0 if cells is None else cells.nunique()
+    truth = Truth.of(cells, positions) if 0 < n_values <= MAX_CLASSES else None
     truth = truth if truth and (truth.codes >= 0).any() else None
+    amounts = None if cells is None else Amounts.of(cells, positions)
+    try_model = partial(attempts_for, oracle, table=marked, sample=sample, truth=truth, amounts=amounts)
     try:
-        attempts = attempts_for(oracle, model, marked, sample, truth)
-        current, others = attempts[0], _other_scalings(oracle, model, marked, sample, truth)
-        if truth and columns.label_is_inferred and not _bears_out(truth, [current, *others]):
+        attempts = try_model(model)
+        current, others = attempts[0], _other_scalings(attempts[0], try_model)
+        if columns.label_is_inferred and not _bears_out([current, *others]):
             return _check(oracle, table, model, None, roles, infer_label=False)
         oracle.adopt(current.model, positions, current.answers)
-        findings += [_columns_fit(columns, model), *judge_scaling(current, others)]
+        findings += [_columns_fit(columns, model), *_judge_reading(current, others, cells, n_values)]
         if all(finding.level != "stop" for finding in findings):
             findings += [
                 *judge_layout(attempts),
                 *judge_steadiness(oracle, current, sample),
                 *judge_variety(oracle, current, features),
             ]
-            findings += judge_classes(current, truth) if truth else []
+            if current.truth:
+                findings += judge_classes(current, current.truth)
+            elif current.answers.are_numbers and columns.label:
+                findings += judge_amounts(current, columns.label)
     except ModelError as error:
-        stop = diagnose(oracle, error, model, marked, sample)
+        stop = with_label_in_mind(diagnose(oracle, error, model, marked, sample), cells)
         if stop.fixes == (ONE_HOT,):
             encoded = _check(oracle, table, model.with_options(one_hot=True), label, roles, infer_label)
             stop = with_next_fix(stop, encoded.findings)
         return replace(result, findings=(*findings, stop))
     return replace(result, findings=tuple(findings))
+
+
+def _judge_reading(
+    current: Attempt, others: list[Attempt], label: pd.Series | None, n_values: int
+) -> Iterator[Finding]:
+    """Whether the outputs are of the kind that they were taken for, and the inputs on the right scale."""
+    if current.answers.are_numbers:
+        yield from judge_number_scaling(current, others)
+    elif doubts := list(judge_kind(current, label)):
+        yield from doubts
+    elif label is not None and n_values > MAX_CLASSES:
+        problem = (
+            f'The label "{label.name}" has {n_values:,} different values, and the limit is {MAX_CLASSES:,}.'
+        )
+        yield Finding("stop", f"{problem} Choose a column of classes.")
+    else:
+        yield from judge_scaling(current, others)
+    yield from judge_estimated_scaling(current)
 
 
 def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
@@ -147,22 +181,25 @@ def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
     return np.unique(np.concatenate([drawn, gaps, *firsts]))
 
 
-def _other_scalings(
-    oracle: Oracle, model: Model, features: pd.DataFrame, sample: pd.DataFrame, truth: Truth | None
-) -> list[Attempt]:
-    attempts = []
-    for inputs in MODEL_OPTIONS["inputs"].choices if model.signature.scaling != "inside" else ():
-        if inputs != (model.options.inputs or "raw"):
-            with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
-                attempts.append(
-                    attempts_for(oracle, model.with_options(inputs=inputs), features, sample, truth)[0]
-                )
+def _other_scalings(current: Attempt, try_model: Callable[[Model], list[Attempt]]) -> list[Attempt]:
+    model, signature, attempts = current.model, current.model.signature, []
+    # With no label to go by, only a network's numbers are suspect; and a function scales for itself.
+    is_testable = signature.scaling == "likely" or (
+        current.amounts is not None and signature.width is not None
+    )
+    if signature.scaling != "inside" and (is_testable or not current.answers.are_numbers):
+        for inputs in MODEL_OPTIONS["inputs"].choices:
+            if inputs != current.inputs:
+                with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
+                    attempts.append(try_model(model.with_options(inputs=inputs))[0])
     return attempts
 
 
-def _bears_out(truth: Truth, attempts: list[Attempt]) -> bool:
+def _bears_out(attempts: list[Attempt]) -> bool:
     """Whether a column taken for the label is one: it has the model's words, or follows its answers."""
-    decoder = attempts[0].decoder
+    truth, decoder = attempts[0].truth, attempts[0].decoder
+    if truth is None:
+        return any(attempt.fit and attempt.fit.beats_chance for attempt in attempts)
     if not set(truth.values) <= set(decoder.names):
         return False
     has_its_words = any(isinstance(name, str) and name in truth.values for name in decoder.classes)

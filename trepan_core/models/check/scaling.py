@@ -19,11 +19,14 @@ WORDS = {"raw": "as they are", "standardised": "standardised", "min-max": "scale
 def judge_scaling(current: Attempt, others: Sequence[Attempt]) -> Iterator[Finding]:
     """`others` are the attempts at each other scaling. What the user said is doubted, never overruled."""
     if differing := [other for other in others if (other.answers.values != current.answers.values).any()]:
-        is_open = current.model.options.inputs is None and not _looks_scaled(others)
+        is_open = current.model.options.inputs is None and not looks_scaled(others)
         if current.truth:
             yield from _by_label(current, sorted(differing, key=lambda other: other.loss), is_open)
         elif is_open:
             yield from _without_label(current, others)
+
+
+def judge_estimated_scaling(current: Attempt) -> Iterator[Finding]:
     if current.inputs != "raw":
         yield Finding(
             "warning",
@@ -49,13 +52,15 @@ def _by_label(current: Attempt, others: Sequence[Attempt], is_open: bool) -> Ite
         yield Finding(
             "warning" if current.model.options.inputs else "stop",
             f"{comparison} It was most likely trained on columns {WORDS[best.inputs]}{hedge}.",
-            _fixes(*close, current),
+            scaling_fixes(*close, current),
         )
     elif is_open and (fits_better or _is_doubtful(current, rivals, is_network)):
         yield Finding(
             "stop" if is_network or truth.clearly_prefers(best.at_best, current.at_best) else "warning",
             f"{comparison} That does not settle how it was trained, so say which.",
-            _fixes(current if current.beats_the_base_rates and not fits_better else best, current, *others),
+            scaling_fixes(
+                current if current.beats_the_base_rates and not fits_better else best, current, *others
+            ),
         )
 
 
@@ -74,17 +79,17 @@ def _without_label(current: Attempt, others: Sequence[Attempt]) -> Iterator[Find
     most_even = min(other.commonest_share for other in others)
     if current.model.signature.scaling == "likely":
         problem = "The model is a network without a scaler, and most are trained on scaled columns."
-        yield Finding("stop", f"{problem} {question}", _fixes(*others, current))
+        yield Finding("stop", f"{problem} {question}", scaling_fixes(*others, current))
     elif current.commonest_share > most_even:
         yield Finding(
             "stop" if current.commonest_share == 1 and most_even < 0.9 else "warning",
             f"The model gives one class to {current.commonest_share:.0%} of rows, but to {most_even:.0%} if "
             f"the columns are scaled. {question}",
-            _fixes(*others, current),
+            scaling_fixes(*others, current),
         )
 
 
-def _looks_scaled(others: Sequence[Attempt]) -> bool:
+def looks_scaled(others: Sequence[Attempt]) -> bool:
     """Whether one of the scalings would hardly change the table, which has then been through it already."""
     for other in others:
         assert other.model.feed
@@ -94,6 +99,6 @@ def _looks_scaled(others: Sequence[Attempt]) -> bool:
     return False
 
 
-def _fixes(*attempts: Attempt) -> tuple[Fix, ...]:
+def scaling_fixes(*attempts: Attempt) -> tuple[Fix, ...]:
     scalings = dict.fromkeys(attempt.inputs for attempt in attempts)
     return tuple(Fix(BUTTONS[inputs], {"inputs": inputs}) for inputs in scalings)

@@ -12,7 +12,7 @@ import onnxruntime
 
 from trepan_core.errors import ModelError
 from trepan_core.models.formats import File, onnx_graph
-from trepan_core.models.messages import blaming_the_model, regression
+from trepan_core.models.messages import blaming_the_model
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
 from trepan_core.phrases import listed
@@ -64,8 +64,12 @@ def read(file: File, _: ModelOptions) -> Predictor:
     onnx_graph.remove_zip_maps(graph)
     operators = {node.op_type for node in graph.node}
     outputs = _outputs(graph)
-    if operators & REGRESSORS and not classes and not operators & {"Sigmoid", "Softmax", "ArgMax"}:
-        raise regression(f"it holds a {min(operators & REGRESSORS)}")
+    # skl2onnx calls the answer of any regressor "variable", and our own networks say what theirs is.
+    is_regressor = (
+        (bool(operators & REGRESSORS) and not operators & {"Sigmoid", "Softmax", "ArgMax"})
+        or (model.producer_name == "skl2onnx" and outputs == ["variable"])
+        or metadata.get("outputs") == "number"
+    )
 
     weights = {tensor.name for tensor in graph.initializer}
     ports = [Port.of(value) for value in graph.input if value.name not in weights]
@@ -87,6 +91,7 @@ def read(file: File, _: ModelOptions) -> Predictor:
         takes_missing=bool(operators & HANDLES_NAN),
         scaling=onnx_graph.scaling(graph),
         classes=classes,
+        outputs="number" if is_regressor and not classes else None,
     )
     return Predictor(signature, partial(_run, _session(model), ports, outputs))
 
@@ -101,7 +106,7 @@ def _outputs(graph: Any) -> list[str]:
         scores = [name for name in scores if hint in name.lower()] or scores
     if len(labels) > 1 or (not labels and len(scores) != 1):
         raise ModelError(
-            f"The model has the outputs {listed(kinds)}, and nothing says which holds the classes. "
+            f"The model has the outputs {listed(kinds)}, and nothing says which holds the answer. "
             'Export it with that one alone, or name it "probabilities" or "logits".'
         )
     return labels + (scores if len(scores) == 1 else [])

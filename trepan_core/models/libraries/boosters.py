@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from trepan_core.models.messages import regression
+from trepan_core.models.messages import several_targets
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.phrases import listed
 
+# By objective. Any other gives a number.
 XGBOOST_OUTPUTS = {
     "binary:logistic": "probabilities",
     "binary:logitraw": "logit",
@@ -33,8 +34,10 @@ LIGHTGBM_OUTPUTS = {
 def xgboost_predictor(booster: Any) -> Predictor:
     learner = json.loads(booster.save_config())["learner"]
     objective = learner["objective"]["name"]
-    if objective not in XGBOOST_OUTPUTS:
-        raise regression(f"its objective is {objective}")
+    if (n_targets := int(learner["learner_model_param"]["num_target"])) > 1:
+        raise several_targets(f"it was trained on {n_targets}")
+    is_regressor = '"regressor"' in (booster.attr("scikit_learn") or "")
+    outputs = "number" if is_regressor else XGBOOST_OUTPUTS.get(objective, "number")
     names, kinds = booster.feature_names, booster.feature_types or []
     categories: dict[str, Sequence[Any]] = {
         name: [] for name, kind in zip(names or [], kinds, strict=False) if kind == "c"
@@ -47,7 +50,7 @@ def xgboost_predictor(booster: Any) -> Predictor:
     # After early stopping, XGBClassifier predicts with the best trees, and a plain Booster with all of them.
     best = booster.attr("best_iteration") if booster.attr("scikit_learn") else None
     return Predictor(
-        _signature(names, booster.num_features(), categories, n_classes, XGBOOST_OUTPUTS[objective]),
+        _signature(names, booster.num_features(), categories, n_classes, outputs),
         partial(_run_xgboost, booster, int(best) + 1 if best else 0),
     )
 
@@ -62,8 +65,6 @@ def _run_xgboost(booster: Any, n_rounds: int, rows: Any) -> Output:
 def lightgbm_predictor(booster: Any) -> Predictor:
     description = booster.dump_model(num_iteration=1)
     objective = description.get("objective", "custom").split()[0]
-    if objective not in LIGHTGBM_OUTPUTS:
-        raise regression(f"its objective is {objective}")
     names = booster.feature_name()
     is_unnamed = all(re.fullmatch(r"Column_\d+", name) for name in names)
     # The lists of categories are saved in column order, but without names.
@@ -73,7 +74,11 @@ def lightgbm_predictor(booster: Any) -> Predictor:
     categories = dict(zip(columns, saved, strict=True)) if len(columns) == len(saved) else {}
     n_classes = max(description["num_class"], 2)
     signature = _signature(
-        None if is_unnamed else names, len(names), categories, n_classes, LIGHTGBM_OUTPUTS[objective]
+        None if is_unnamed else names,
+        len(names),
+        categories,
+        n_classes,
+        LIGHTGBM_OUTPUTS.get(objective, "number"),
     )
     if saved and not categories:
         # Ordered categories are saved but not marked. LightGBM then goes by the table's own dtypes, or fails.
@@ -104,7 +109,9 @@ def _signature(
         text_inputs=[position for position, name in enumerate(names or []) if name in categories],
         categories=categories,
         needs_category_dtype=True,
-        classes=list(range(n_classes)),
+        classes=None
+        if outputs == "number" or (outputs is None and n_classes == 2)
+        else list(range(n_classes)),
         outputs=outputs,
         notes=[note] if unlisted else [],
     )

@@ -1,4 +1,4 @@
-"""A model kept in parts: the classifier, the scaler or encoder before it, and the names of its classes."""
+"""A model kept in parts: the model, the scaler or encoder before it, and the names of its classes."""
 
 import re
 from collections import defaultdict
@@ -85,8 +85,8 @@ def _refuse_doubt(parts: Mapping[str, Mapping[str, Any]]) -> None:
     if not parts["model"]:
         found = [name for kind in parts.values() for name in kind]
         raise ModelError(
-            f"There is no classifier in {listed(found) or 'what was given'}. "
-            "Give the classifier together with any scaler or encoder."
+            f"There is no model in {listed(found) or 'what was given'}. "
+            "Give the model together with any scaler or encoder."
         )
     ways_out = {
         "model": "are each a model. Give one of them",

@@ -60,7 +60,7 @@ def only_output(returned: Any) -> Any:
         return returned["logits"]
     if len(returned) != 1:
         raise ModelError(
-            f"The network has {len(returned)} outputs, and nothing says which holds the classes. "
+            f"The network has {len(returned)} outputs, and nothing says which holds the answer. "
             "Wrap it so that it returns only that one."
         )
     return next(iter(returned.values() if isinstance(returned, Mapping) else returned))

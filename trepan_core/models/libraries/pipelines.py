@@ -18,6 +18,8 @@ def steps_of(model: Any) -> list[Any]:
         return [one for _, step in model.steps if step not in (None, "passthrough") for one in steps_of(step)]
     if lineage(model)[0] == "sklearn.FrozenEstimator":
         return steps_of(model.estimator)
+    if lineage(model)[0] == "sklearn.TransformedTargetRegressor" and hasattr(model, "regressor_"):
+        return steps_of(model.regressor_)
     return steps_of(model.best_estimator_) if hasattr(model, "best_estimator_") else [model]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import ModelError
+from trepan_core.models.messages import several_targets
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.tables.schema import Category, as_category
 
@@ -19,7 +20,7 @@ def plain_predictor(model: Any) -> Predictor:
     if not (first := predict or predict_proba or (model if callable(model) else None)):
         raise ModelError(
             f"The model, of type {type(model).__name__}, has no predict method and is not a function. "
-            "Pass the classifier itself."
+            "Pass the model itself."
         )
     classes, names = classes_of(model), getattr(model, "feature_names_in_", None)
     signature = Signature(
@@ -66,10 +67,7 @@ def classes_of(model: Any) -> list[Category] | None:
     if classes is None:
         return None
     if any(np.ndim(entry) for entry in classes):
-        raise ModelError(
-            "The model predicts several labels for each row, but a tree explains one. "
-            "Wrap it in a function that returns one of them."
-        )
+        raise several_targets(f"it lists classes for {len(classes)}")
     return [as_category(label) for label in classes]
 
 

@@ -15,7 +15,7 @@ from trepan_core.errors import ModelError
 from trepan_core.models.libraries import lineage, predictor_of
 from trepan_core.models.libraries.pipelines import encoded_categories, names_taken, steps_of
 from trepan_core.models.libraries.plain import as_array, classes_of, plain_predictor
-from trepan_core.models.messages import regression
+from trepan_core.models.messages import several_targets
 from trepan_core.models.predictor import Output, Predictor, Signature
 from trepan_core.tables.schema import as_category
 
@@ -39,15 +39,19 @@ SCALERS = {f"sklearn.{name}" for name in _SCALERS.split()}
 
 def estimator_predictor(model: Any) -> Predictor:
     if not hasattr(model, "predict") and hasattr(model, "fit_transform"):
-        return predictor_of({type(model).__name__: model})  # which says that the classifier is lacking
+        return predictor_of({type(model).__name__: model})  # which says that the model is lacking
     if not hasattr(model, "predict") or not hasattr(model, "fit"):
         return plain_predictor(model)
     steps = steps_of(model)
     last = steps[-1]
-    if "sklearn.BaseEstimator" in lineage(last) and is_regressor(last):
-        raise regression(f"it is a {type(last).__name__}")
     if lineage(last)[0].startswith(("sklearn.", "xgboost.", "lightgbm.")):
         _require_fitted(last)
+    _refuse_several_labels(last)
+    inputs, admit = entrance_of(model)
+    if "sklearn.BaseEstimator" in lineage(last) and is_regressor(last):
+        return Predictor(
+            replace(inputs, classes=None, outputs="number"), partial(_run, model, ["predict"], admit)
+        )
 
     classes = classes_of(model)
     if classes is None or not hasattr(model, "predict_proba"):
@@ -57,7 +61,6 @@ def estimator_predictor(model: Any) -> Predictor:
     else:
         methods = ["predict", "predict_proba"]
 
-    inputs, admit = entrance_of(model)
     signature = replace(
         inputs, classes=classes, outputs="labels" if classes and "predict" in methods else None
     )
@@ -69,7 +72,7 @@ def _run(model: Any, methods: list[str], admit: Callable[[Any], Any], rows: Any)
 
 
 def entrance_of(estimator: Any) -> tuple[Signature, Callable[[Any], Any]]:
-    """What a classifier or a transformer takes, and a function that puts rows in that form."""
+    """What a model or a transformer takes, and a function that puts rows in that form."""
     steps = steps_of(estimator)
     inputs = _inputs_of(steps)
     encoded = encoded_categories(steps, list(inputs.names)) if inputs.names else {}
@@ -99,7 +102,17 @@ def _blank(known: np.ndarray) -> Any:
 def _scaling(steps: list[Any]) -> Literal["inside", "possible", "likely"]:
     if any(lineage(part)[0] in SCALERS for step in steps for part in _parts(step)):
         return "inside"
-    return "likely" if lineage(steps[-1])[0] == "sklearn.MLPClassifier" else "possible"
+    return (
+        "likely" if lineage(steps[-1])[0] in ("sklearn.MLPClassifier", "sklearn.MLPRegressor") else "possible"
+    )
+
+
+def _refuse_several_labels(estimator: Any) -> None:
+    """These two would pass their labels off as the probabilities of one label's classes."""
+    if "xgboost.XGBModel" in lineage(estimator):
+        predictor_of(estimator.get_booster())
+    if getattr(estimator, "out_activation_", None) == "logistic" and estimator.n_outputs_ > 1:
+        raise several_targets(f"it was trained on {estimator.n_outputs_}")
 
 
 def _require_fitted(estimator: Any) -> None:
@@ -127,10 +140,10 @@ def _inputs_of(steps: list[Any]) -> Signature:
 
 
 def _takes_only_numbers(steps: list[Any]) -> bool:
-    """True where that is certain: a scaler, or a classifier of scikit-learn's with no pipeline inside."""
+    """True where that is certain: a scaler, or a model of scikit-learn's with no pipeline inside."""
     kind = lineage(steps[0])[0]
     if kind in SCALERS or len(steps) > 1:
         return kind in SCALERS
-    may_encode = kind == "sklearn.DummyClassifier" or getattr(steps[0], "is_categorical_", None) is not None
+    may_encode = kind.startswith("sklearn.Dummy") or getattr(steps[0], "is_categorical_", None) is not None
     wraps_others = any(hasattr(part, "fit") for part in _parts(steps[0])[1:])
     return kind.startswith("sklearn.") and not may_encode and not wraps_others

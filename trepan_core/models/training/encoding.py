@@ -58,5 +58,13 @@ class Encoding:
         return np.hstack(parts, dtype=np.float32)
 
 
+@dataclass(frozen=True)
+class Scale:
+    """That of a label of amounts, which the network learns standardised."""
+
+    mean: float
+    spread: float
+
+
 def _matrix(rows: pd.DataFrame, names: list[str]) -> np.ndarray:
     return np.array([as_floats(rows[name]) for name in names]).reshape(len(names), len(rows)).T

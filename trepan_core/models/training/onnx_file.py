@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from trepan_core.models.training.encoding import Encoding
+from trepan_core.models.training.encoding import Encoding, Scale
 from trepan_core.models.training.network import Layers
 from trepan_core.tables.schema import Category
 
@@ -30,7 +30,8 @@ class Graph:
         return output
 
 
-def to_onnx(encoding: Encoding, layers: Layers, classes: Sequence[Category]) -> bytes:
+def to_onnx(encoding: Encoding, layers: Layers, label: Sequence[Category] | Scale) -> bytes:
+    """`label` is the classes, or how to bring a number back to its own units."""
     # Column names can be anything, so they go in the metadata, where they cannot clash with a node's.
     ports = {name: f"column_{position}" for position, name in enumerate(encoding.names)}
     graph = Graph()
@@ -39,7 +40,17 @@ def to_onnx(encoding: Encoding, layers: Layers, classes: Sequence[Category]) -> 
         x = graph.add(
             "Gemm", graph.add("Relu", x) if position else x, weights.numpy(), biases.numpy(), transB=1
         )
-    graph.nodes.append(helper.make_node("Softmax", [x], ["probabilities"]))
+    metadata = {"feature_names": json.dumps(encoding.names)}
+    if isinstance(label, Scale):
+        x = graph.add("Mul", graph.add("Cast", x, to=TensorProto.DOUBLE), np.array(label.spread))
+        x = graph.add("Add", x, np.array(label.mean))
+        output = helper.make_tensor_value_info("number", TensorProto.DOUBLE, ["rows", 1])
+        metadata["outputs"] = "number"
+    else:
+        x = graph.add("Softmax", x)
+        output = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["rows", len(label)])
+        metadata["class_names"] = json.dumps(label)
+    graph.nodes.append(helper.make_node("Identity", [x], [output.name]))
 
     inputs = [
         helper.make_tensor_value_info(
@@ -47,15 +58,12 @@ def to_onnx(encoding: Encoding, layers: Layers, classes: Sequence[Category]) -> 
         )
         for name, port in ports.items()
     ]
-    output = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["rows", len(classes)])
     model = helper.make_model_gen_version(
         helper.make_graph(graph.nodes, "network", inputs, [output]),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(ML, 3)],
         producer_name="trepan-dashboard",
     )
-    helper.set_model_props(
-        model, {"feature_names": json.dumps(encoding.names), "class_names": json.dumps(classes)}
-    )
+    helper.set_model_props(model, metadata)
     return model.SerializeToString()
 
 

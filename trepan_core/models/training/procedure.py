@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from trepan_core.errors import TableError
+from trepan_core.errors import FixableError, TableError
 from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.feeding.encodings import levels_of
-from trepan_core.models.training.encoding import Encoding
+from trepan_core.models.options import MODEL_OPTIONS
+from trepan_core.models.outputs import AS_LABELS, AS_NUMBER, label_kind
+from trepan_core.models.training.encoding import Encoding, Scale
 from trepan_core.models.training.network import fit, predict
 from trepan_core.models.training.onnx_file import to_onnx
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.roles import Role, apply_roles, guess_roles
-from trepan_core.tables.schema import Category, named
+from trepan_core.tables.schema import Category, as_floats, named
 from trepan_core.tables.subsets import set_aside
 
 FEWEST_ROWS = 12
@@ -25,10 +27,15 @@ MOST_CELLS = 20_000_000
 @dataclass(frozen=True)
 class TrainedNetwork:
     content: bytes
-    """An ONNX file with the scaler, the encoder and the class names inside."""
+    """An ONNX file with the scaler, the encoder and the class names or the label's units inside."""
     accuracy: float
-    """On rows that `set_aside` holds out, which training never sees."""
+    """On rows that `set_aside` holds out, which training never sees. For a number it is R²."""
     n_held_out: int
+    gives_number: bool = False
+
+    def __str__(self) -> str:
+        how = "Explains {:.1%} of the variation in" if self.gives_number else "Right on {:.1%} of"
+        return f"{how.format(self.accuracy)} {self.n_held_out:,} rows that it never saw."
 
 
 def train_network(
@@ -36,8 +43,12 @@ def train_network(
     label: str,
     roles: Mapping[str, Role] | None = None,
     progress: Callable[[float], object] = lambda _: None,
+    outputs: str | None = None,
 ) -> TrainedNetwork:
-    """`progress` gets the share of the work done, and can stop the training by raising."""
+    """`progress` gets the share of the work done, and can stop the training by raising.
+
+    `outputs` is "labels" or "number", for a label column that could hold either.
+    """
     table = named(rows)
     if label not in table:
         raise TableError(f'The table has no column "{label}". Choose the label from {listed(table, 30)}.')
@@ -50,14 +61,42 @@ def train_network(
         )
 
     training, held_out = (_labelled(table, positions, label) for positions in set_aside(len(table)))
-    classes = _classes(training[label], len(held_out))
+    _require_rows(training[label], len(held_out))
     encoding = Encoding.of(training, features)
     training, held_out = (part.head(MOST_CELLS // encoding.width) for part in (training, held_out))
-    codes = pd.Index(classes, dtype=object).get_indexer
+    x, unseen = encoding.apply(training), encoding.apply(held_out)
 
-    layers = fit(encoding.apply(training), codes(training[label].astype(object)), len(classes), progress)
-    right = predict(layers, encoding.apply(held_out)) == codes(held_out[label].astype(object))
+    if (MODEL_OPTIONS["outputs"].checked(outputs) or _evident_outputs(table[label])) == "number":
+        y, truth = _amounts(training[label]), _amounts(held_out[label])
+        scale = Scale(float(y.mean()), float(y.std()))
+        layers = fit(x, ((y - scale.mean) / scale.spread).astype(np.float32)[:, None], 1, progress)
+        errors = (truth - scale.mean) / scale.spread - predict(layers, unseen)[:, 0]
+        explained = 1 - np.mean(errors**2) / (np.var(truth / scale.spread) or 1.0)
+        return TrainedNetwork(to_onnx(encoding, layers, scale), float(explained), len(held_out), True)
+    classes = _classes(training[label])
+    codes = pd.Index(classes, dtype=object).get_indexer
+    layers = fit(x, codes(training[label].astype(object)), len(classes), progress)
+    right = predict(layers, unseen).argmax(axis=1) == codes(held_out[label].astype(object))
     return TrainedNetwork(to_onnx(encoding, layers, classes), float(right.mean()), len(held_out))
+
+
+def _evident_outputs(label: pd.Series) -> str:
+    if (outputs := label_kind(label)) is None:
+        raise FixableError(
+            f'"{label.name}" holds {label.nunique():,} whole numbers in a row, which could be amounts or the '
+            f"codes of classes.",
+            [AS_NUMBER, AS_LABELS],
+        )
+    return outputs
+
+
+def _amounts(label: pd.Series) -> np.ndarray:
+    amounts = as_floats(pd.to_numeric(label, errors="coerce"))
+    if not (np.abs(amounts) < 1e100).all():
+        raise TableError(
+            f'"{label.name}" holds something other than finite numbers. Correct it, or train on classes.'
+        )
+    return amounts
 
 
 def _labelled(table: pd.DataFrame, positions: np.ndarray, label: str) -> pd.DataFrame:
@@ -66,19 +105,22 @@ def _labelled(table: pd.DataFrame, positions: np.ndarray, label: str) -> pd.Data
     return table.iloc[np.random.default_rng(0).permutation(labelled)[:MOST_ROWS]]
 
 
-def _classes(labels: pd.Series, n_held_out: int) -> list[Category]:
+def _require_rows(labels: pd.Series, n_held_out: int) -> None:
     if len(labels) + n_held_out < FEWEST_ROWS or not n_held_out:
         raise TableError(
             f'Only {counted(len(labels) + n_held_out, "row")} have a value for "{labels.name}". '
             f"Training needs {FEWEST_ROWS}, and does well with hundreds."
         )
-    classes = levels_of(labels)
-    if len(classes) < 2:
+    if labels.nunique() < 2:
         raise TableError(f'"{labels.name}" has only one value in the training rows. Choose another label.')
+
+
+def _classes(labels: pd.Series) -> list[Category]:
+    classes = levels_of(labels)
     has_fractions = any(isinstance(value, float) and not value.is_integer() for value in classes)
     if len(classes) > (20 if has_fractions else min(MAX_CLASSES, max(20, len(labels) // 4))):
         raise TableError(
             f'"{labels.name}" has {len(classes):,} different values, so it looks like an amount or an '
-            "identifier rather than a class. Choose another label, or cut this one into a few bands."
+            "identifier rather than a class. Choose another label, or train on it as a number."
         )
     return classes

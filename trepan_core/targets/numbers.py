@@ -1,0 +1,137 @@
+"""A number: a regression's answer, or the probability of one class. The loss is the squared miss."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from trepan_core.models.answers import Answers
+from trepan_core.phrases import number_words, one_line, value_words
+from trepan_core.tables.schema import Category, as_floats
+from trepan_core.targets.rounding import leaf_range, leaf_value, rounded
+from trepan_core.targets.scores import Explained, Miss, deviation
+from trepan_core.targets.target import Amount, Answer, Statistics, Target
+
+# Lighter and warmer as the number rises, so that the order shows without colour vision too.
+_COLOURS = ("#5b3fb5", "#9438a8", "#c5407e", "#e66c5c", "#f79a3e", "#f5cd2a")
+MOSTLY = (0.05, 0.95)
+"""The quantiles between which the model's answers "mostly" lie."""
+_RANGE_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Numbers(Target):
+    kind = "numbers"
+    criterion = "squared_error"
+
+    centre: float
+    spread: float
+    """The median and the standard deviation of the model's answers on the real rows."""
+    edges: tuple[float, ...]
+    """Round numbers that cut those answers into the legend's bands."""
+    name: str | None = None
+    """That of the label column, if the model answers in its units."""
+    probability_of: Category | None = None
+
+    @classmethod
+    def of(cls, real: Answers, probability_of: Category | None = None) -> Self:
+        values = _values(real, probability_of)
+        centre, spread = float(np.median(values)), deviation(values)
+        return cls(centre, spread, _edges(values) if spread else (), real.quantity, probability_of)
+
+    def read(self, answers: Answers) -> np.ndarray:
+        return _values(answers, self.probability_of)
+
+    @property
+    def unit(self) -> float:
+        """Losses are measured in this, so that neither 1e-9 nor 1e12 is special to a search."""
+        return self.spread or abs(self.centre) or 1.0
+
+    def best_answer(self, answers: np.ndarray, costs: np.ndarray) -> float:
+        return self.centre + float(((answers - self.centre) * costs).sum() / (costs.sum() or 1.0))
+
+    def losses(self, answers: np.ndarray, given: Answer) -> np.ndarray:
+        return np.square(((answers - given) / self.unit).clip(-1e9, 1e9), dtype=np.float32)
+
+    def statistics(self, answers: np.ndarray, costs: np.ndarray) -> Statistics:
+        """Two slots, w − wy and wy. As with two classes, they add up to the weight and order the bins."""
+        pulls = costs * (answers - self.best_answer(answers, costs)) / self.unit
+        return Statistics(np.tile([0, 1], (len(costs), 1)), np.column_stack([costs - pulls, pulls]))
+
+    def preferences(self, statistics: Statistics, passes: np.ndarray) -> np.ndarray:
+        """A row prefers the side whose mean is nearer."""
+        costs, pulls = statistics.amounts.sum(axis=1), statistics.amounts[:, 1]
+        yes, no = (pulls[side].sum() / (costs[side].sum() or 1.0) for side in (passes, ~passes))
+        return (yes - no) * (2 * pulls - costs * (yes + no))
+
+    def amount(self, answers: np.ndarray, weights: np.ndarray) -> Amount:
+        mean = self.best_answer(answers, weights)
+        loss = float(np.average(self.losses(answers, mean), weights=weights))
+        some = slice(None, None, len(answers) // _RANGE_ROWS + 1)
+        low, high = np.quantile(answers[some], MOSTLY, weights=weights[some], method="inverted_cdf").tolist()
+        inside = loss**0.5 * self.unit * bool(self.spread)
+        value = leaf_value(mean, inside, self.spread)
+        return Amount(value, *leaf_range(low, high, inside, self.spread), loss)
+
+    def score(self, answers: np.ndarray, given: Answer) -> Explained:
+        return Explained.of(answers, given)
+
+    def local_score(self, answers: np.ndarray, given: Answer) -> Miss:
+        return Miss.of(answers, given)
+
+    def read_label(self, cells: pd.Series) -> np.ndarray | None:
+        truth = as_floats(pd.to_numeric(cells, errors="coerce"))
+        return truth if self.name and len(truth) and np.isfinite(truth).all() else None
+
+    def predictions(self, answers: np.ndarray) -> np.ndarray:
+        return answers
+
+    def words(self, answer: Answer) -> str:
+        """A leaf's value is printed in full. The model's own answers are rounded to the same finest step."""
+        return number_words(leaf_value(float(answer), 0.0, self.spread))
+
+    @property
+    def subject(self) -> str:
+        """What follows "the model's"."""
+        if self.probability_of is not None:
+            return f'probability of "{value_words(self.probability_of)}"'
+        return one_line(self.name or "answer")
+
+    @property
+    def note(self) -> str:
+        return f"Each leaf gives the mean of the model's {self.subject} there, rounded."
+
+    @property
+    def legend(self) -> list[str]:
+        edges = [number_words(edge) for edge in self.edges]
+        if not edges:
+            return ["all"]
+        return [
+            f"under {edges[0]}",
+            *(f"{low} to {high}" for low, high in pairwise(edges)),
+            f"{edges[-1]} or more",
+        ]
+
+    @property
+    def colours(self) -> list[str]:
+        return [_COLOURS[round(at)] for at in np.linspace(0, len(_COLOURS) - 1, len(self.edges) + 1)]
+
+    def labels(self, answers: Answer) -> Any:
+        return np.searchsorted(self.edges, answers, side="right")
+
+
+def _values(answers: Answers, probability_of: Category | None) -> np.ndarray:
+    return answers.values if probability_of is None else answers.probability_of(probability_of).astype(float)
+
+
+def _edges(values: np.ndarray) -> tuple[float, ...]:
+    """Each band has about as many distinct values, so neither a tail nor a common value takes them all."""
+    points = np.unique(np.quantile(np.unique(values), np.linspace(0, 1, len(_COLOURS) + 1), method="nearest"))
+    gaps = np.diff(points)
+    if len(points) <= len(_COLOURS):
+        return tuple(
+            rounded(middle, gap / 2) for middle, gap in zip(points[:-1] + gaps / 2, gaps, strict=True)
+        )
+    return tuple(map(rounded, points[1:-1], np.minimum(gaps[:-1], gaps[1:]) * 0.9))
