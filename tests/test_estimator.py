@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests import naive
-from trepan_core import TrepanClassifier, TrepanError
+from trepan_core import TrepanClassifier, TrepanError, TrepanRegressor
 
 ROWS, LABELS = load_iris(return_X_y=True, as_frame=True)
 MODEL = LogisticRegression(max_iter=500).fit(ROWS, LABELS)
@@ -31,20 +31,23 @@ class FirstColumnIsLarge:
         return (np.asarray(rows)[:, 0].astype(float) > 0.5).astype(int)
 
 
-IGNORES_Y = "The classes come from the model, so y is ignored."
+IGNORES_Y = "The answers come from the model, so y is ignored."
 DOES_NOT_APPLY = {
     "check_classifiers_classes": IGNORES_Y,
     "check_classifiers_one_label": IGNORES_Y,
     "check_classifiers_regression_target": IGNORES_Y,
     "check_classifiers_train": IGNORES_Y,
     "check_class_weight_classifiers": IGNORES_Y,
+    "check_regressors_train": IGNORES_Y,
     "check_supervised_y_2d": IGNORES_Y,
     "check_supervised_y_no_nan": IGNORES_Y,
 }
 
 
 @parametrize_with_checks(
-    [small(FirstColumnIsLarge())], expected_failed_checks=lambda _: DOES_NOT_APPLY, xfail_strict=True
+    [small(FirstColumnIsLarge()), TrepanRegressor(FirstColumnIsLarge(), 7, 30)],
+    expected_failed_checks=lambda _: DOES_NOT_APPLY,
+    xfail_strict=True,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

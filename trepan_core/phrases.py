@@ -37,14 +37,19 @@ def one_line(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text))
 
 
-def number_words(number: float) -> str:
+def number_words(number: float, separated_from: int = 10_000) -> str:
     """The shortest text that reads back as exactly this number."""
     if number == 0:
         return "0"
     if not 1e-6 <= abs(number) < 1e15:
         return repr(float(number))
     # Separators start at five digits, so that a year stays a year.
-    return format(Decimal(repr(float(number))).normalize(), ",f" if abs(number) >= 10_000 else "f")
+    return format(Decimal(repr(float(number))).normalize(), ",f" if abs(number) >= separated_from else "f")
+
+
+def amount_words(amount: float) -> str:
+    """A tree's answer, which unlike a threshold is seldom a year."""
+    return number_words(amount, separated_from=1_000)
 
 
 def percent(share: float) -> str:

@@ -1,6 +1,7 @@
 """What a study gives back: a tree with its growth, its held-out figures and its origin."""
 
 from dataclasses import dataclass
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,10 @@ class Explanation:
             return f"{rules} give{s} the model's answer on {most} of new rows{end}"
         if n_rules == 1 and fidelity.value == 1:
             return f"The model's {target.subject} is {self.tree.words(self.tree.root)} on every new row."
+        likely = miss.likely() if isfinite(miss.doubt) else "too few rows for an interval"
         return (
             f"{rules} explain{s} {most} of the variation in the model's {target.subject} on new rows (likely "
-            f"{_spoken(fidelity.likely())}), with a typical miss of {miss.figure} ({miss.likely()}){end}"
+            f"{_spoken(fidelity.likely())}), with a typical miss of {miss.figure} ({likely}){end}"
         )
 
     def score_at(self, node: Node) -> Score:

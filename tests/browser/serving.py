@@ -69,9 +69,9 @@ class Visitor:
         self.wait_for_tree()
 
     def wait_for_tree(self):
-        expect(self.page.get_by_text(re.compile("the model's answer on")).first).to_be_visible(
-            timeout=PATIENCE
-        )
+        expect(
+            self.page.get_by_text(re.compile("the model's answer on|with a typical miss")).first
+        ).to_be_visible(timeout=PATIENCE)
         self.settle()
 
     def settle(self):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from scipy.stats import binomtest
-from sklearn.metrics import confusion_matrix
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.metrics import confusion_matrix, r2_score
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests import naive
 from trepan_core import TrepanError, explain
@@ -93,3 +93,26 @@ def test_a_function_keeps_a_column_that_looks_like_an_identifier():
     rows = ROWS.assign(id=range(600))[["id", "count", "size"]]
     result = explain(rows, lambda x: x.iloc[:, 1] > 20, min_examples_per_node=0)
     assert result.tree.tested_columns == ["count"]
+
+
+def test_every_figure_for_numbers_is_counted_on_the_held_out_rows():
+    def model(rows):
+        return np.exp(np.asarray(rows)[:, 0]) + np.asarray(rows)[:, 1]
+
+    rows, test = np.random.default_rng(0).normal(size=(2, 1_000, 3))
+    result = explain(rows, model, test=test, outputs="number", max_nodes=9, max_conditions=1)
+    card, tree, answers = result.held_out, result.tree, model(test)
+    misses, leaves = np.abs(tree.predict(test) - answers), tree.apply(test)
+    assert [score.value for score in card.by_step] == pytest.approx(
+        [r2_score(answers, step.tree.predict(test)) for step in result.steps]
+    )
+    for leaf in tree.leaves:
+        here = leaves == tree.positions[leaf.path]
+        assert result.score_at(leaf).value == pytest.approx(np.median(misses[here]))
+        assert dict(card.leaf_ranges(tree))[leaf] == pytest.approx(np.percentile(answers[here], [5, 50, 95]))
+    carts = (DecisionTreeRegressor(max_leaf_nodes=size).fit(rows, model(rows)) for size in range(2, 6))
+    assert [score.value for score in card.cart_by_size[1:]] == pytest.approx(
+        [r2_score(answers, cart.predict(test)) for cart in carts]
+    )
+    assert card.commonest.value == pytest.approx(0, abs=0.02)
+    assert [name for name, _ in card.importance] == ["x0", "x1"]

@@ -1,8 +1,7 @@
-from dataclasses import replace
-
 import joblib
 import numpy as np
 import pytest
+from sklearn.metrics import r2_score
 
 from tests import naive
 from trepan_core import Study, TrepanClassifier, load_model, read_table
@@ -18,7 +17,9 @@ GRID = {"max_nodes": (1, 5, 15), "min_examples_per_node": (0, 50)}
 def test_each_cell_is_the_tree_that_its_settings_give_alone():
     shares = []
     for cell in sweep(Study(ROWS, naive.mixed_model, test=HELD_OUT), progress=shares.append, **GRID).cells:
-        alone = TrepanClassifier(naive.mixed_model, **vars(cell.settings)).fit(ROWS)
+        alone = TrepanClassifier(
+            naive.mixed_model, cell.settings.max_nodes, cell.settings.min_examples_per_node
+        ).fit(ROWS)
         assert (cell.tree, cell.fidelity.value) == (alone.tree_, alone.fidelity(HELD_OUT))
     assert shares == pytest.approx(np.arange(1, 7) / 6)
 
@@ -39,9 +40,7 @@ def test_stability_is_the_same_when_it_is_handed_its_first_tree():
 def test_stability_counts_agreement_between_seeds():
     settings = Settings(max_nodes=7, min_examples_per_node=30)
     found = stability(Study(ROWS, naive.mixed_model, test=HELD_OUT), n_trees=3, **vars(settings))
-    alone = (
-        TrepanClassifier(naive.mixed_model, **vars(replace(settings, random_state=seed))) for seed in range(3)
-    )
+    alone = (TrepanClassifier(naive.mixed_model, 7, 30, random_state=seed) for seed in range(3))
     a, b, c = (explainer.fit(ROWS).predict(HELD_OUT) for explainer in alone)
     assert found.agreement == pytest.approx(np.mean([a == b, a == c, b == c]))
     assert found.unanimous == Share.of((a == b) & (b == c))
@@ -68,3 +67,19 @@ def test_a_dask_cluster_grows_the_same_trees(demos):
             client.run(lambda: "trepan_core.growth.refined.refinement" in __import__("sys").modules).values()
         )
     assert remote == sweep(study, **GRID)
+
+
+def test_stability_and_sweeps_of_numbers_go_by_the_variation_explained():
+    def model(rows):
+        return rows["size"] * 2 + rows["count"]
+
+    study = Study(ROWS, model, test=HELD_OUT, outputs="number")
+    found = study.stability(2, max_nodes=7, min_examples_per_node=30)
+    first, second = (tree.predict(HELD_OUT) for tree in found.trees)
+    assert found.agreement == pytest.approx(r2_score(first, second))
+    assert found.unanimous.value == pytest.approx(np.median(np.abs(first - second)))
+    grid = study.sweep(**GRID)
+    assert grid.suggestion.tree.n_nodes == 15
+    assert [cell.fidelity.value for cell in grid.cells] == pytest.approx(
+        [r2_score(model(HELD_OUT), cell.tree.predict(HELD_OUT)) for cell in grid.cells]
+    )

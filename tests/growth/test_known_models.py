@@ -182,11 +182,6 @@ def test_a_region_too_thin_to_fill_stays_a_leaf_and_says_so(monkeypatch):
     assert "too thin" in step.sentence
 
 
-def test_a_regression_model_is_refused():
-    with pytest.raises(TrepanError, match="regression"):
-        TrepanClassifier(lambda rows: rows.sum(axis=1) * 100).fit(normal(100))
-
-
 def test_settings_that_would_exhaust_memory_are_refused_before_any_query():
     with pytest.raises(TrepanError, match="Lower MIN_EXAMPLES_PER_NODE"):
         TrepanClassifier(pytest.fail, max_nodes=1_023, min_examples_per_node=100_000).fit(normal(10))

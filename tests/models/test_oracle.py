@@ -9,7 +9,7 @@ import torch
 from lightgbm import LGBMClassifier
 from scipy.special import expit, log_softmax, softmax
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import make_pipeline
@@ -59,9 +59,10 @@ def test_scores_that_are_not_probabilities_give_labels_only(points):
 
 def test_one_unbounded_column_is_a_question_whose_answer_works(points):
     model = as_model(lambda x: x[:, :1])
-    with pytest.raises(FixableError, match=r"regression.*outputs='logit'") as raised:
+    with pytest.raises(FixableError, match=r"outputs='number' or outputs='logit'") as raised:
         model.predict(points)
-    fixed = model.with_options(**raised.value.fixes[0].options)
+    number, fixed = (model.with_options(**fix.options) for fix in raised.value.fixes)
+    np.testing.assert_array_equal(number.predict(points), points[:, 0])
     np.testing.assert_allclose(fixed.predict_proba(points)[:, 1], expit(points[:, 0]))
 
 
@@ -227,8 +228,7 @@ def test_class_names_stand_for_the_models_codes(points):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda x: LinearRegression().fit(x, x[:, 0]), "not regression"),
-        (lambda x: lambda rows: (1000 * rows[:, 0]).round(), "looks like a regression"),
+        (lambda x: lambda rows: (1000 * rows[:, 0]).round(), "amounts or the codes of classes"),
         (lambda x: LogisticRegression(), "not fitted"),
         (lambda x: LogisticRegression, "fitted instance"),
         (lambda x: MultiOutputClassifier(LogisticRegression()).fit(x, x > 0), "several labels"),

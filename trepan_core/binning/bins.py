@@ -35,7 +35,15 @@ class Layout(NamedTuple):
 
 
 class Bins:
-    def __init__(self, coding: Coding, values: np.ndarray, labels: np.ndarray, exclude: Collection[int] = ()):
+    def __init__(
+        self,
+        coding: Coding,
+        values: np.ndarray,
+        labels: np.ndarray,
+        stakes: np.ndarray | None,
+        exclude: Collection[int],
+    ):
+        """`labels` and `stakes` are the target's, for each row."""
         is_category = np.array([column.column.kind == "category" for column in coding.columns])
         self.thresholds = np.full((len(is_category), WIDTH), np.inf)
         """A number in bin b is at most `thresholds[column, b - 1]`."""
@@ -50,7 +58,7 @@ class Bins:
                 typical = column.typical if column.typical in named else None
                 columns[index] = replace(column, categories=named, typical=typical)
             else:
-                cuts = readable_thresholds(coding.columns[index], values[:, index], MOST_CUTS)
+                cuts = readable_thresholds(coding.columns[index], values[:, index], MOST_CUTS, stakes)
                 self.thresholds[index, : len(cuts)] = cuts
             sizes.append(len(cuts) + 2)
         self.layout = Layout(np.array(sizes), is_category).without(exclude)

@@ -11,8 +11,13 @@ from trepan_core.tables.coding import ColumnCoding
 _TAILS = np.array([0.002, 0.006, 0.994, 0.998])
 
 
-def readable_thresholds(coding: ColumnCoding, values: np.ndarray, most: int) -> np.ndarray:
-    """At most `most` round numbers that cut a column into bins of about equal weight."""
+def readable_thresholds(
+    coding: ColumnCoding, values: np.ndarray, most: int, stakes: np.ndarray | None = None
+) -> np.ndarray:
+    """At most `most` round numbers that cut a column into bins of about equal weight.
+
+    A row weighs 1, plus its entry in `stakes`.
+    """
     column = coding.column
     if coding.levels is not None and len(coding.levels) <= most + 1:
         return np.array(
@@ -21,10 +26,14 @@ def readable_thresholds(coding: ColumnCoding, values: np.ndarray, most: int) -> 
     if column.decimals is not None and (column.high - column.low) * 10**column.decimals <= most:
         return np.unique(np.arange(column.low, column.high, 0.1**column.decimals).round(column.decimals))
 
-    known = values[~np.isnan(values)]
-    levels, counts = np.unique(known, return_counts=True)
+    is_known = ~np.isnan(values)
+    if stakes is None:
+        levels, counts = np.unique(values[is_known], return_counts=True)
+    else:
+        levels, places = np.unique(values[is_known], return_inverse=True)
+        counts = np.bincount(places, 1 + stakes[is_known])
     # A point mass, such as many zeros, needs one bin and not its share of them.
-    mass = np.minimum(counts, max(1, 2 * len(known) // most)).cumsum()
+    mass = np.minimum(counts, max(1, 2 * counts.sum() // most)).cumsum()
     shares = np.sort([*np.linspace(0, 1, most - len(_TAILS)), *_TAILS])
     points = np.unique(np.interp(shares * mass[-1], mass, levels))
     gaps = np.diff(points)

@@ -12,7 +12,7 @@ from trepan_core.models.answers import Answers
 from trepan_core.models.feeding.feed import Feed
 from trepan_core.models.feeding.matching import possible_feeds
 from trepan_core.models.libraries import predictor_of
-from trepan_core.models.messages import answering
+from trepan_core.models.messages import answering, several_targets
 from trepan_core.models.options import MODEL_OPTIONS, ModelOptions
 from trepan_core.models.outputs import Decoder
 from trepan_core.models.predictor import Output, Predictor, Signature
@@ -137,6 +137,9 @@ def _one_row_each(values: np.ndarray, n_rows: int) -> np.ndarray:
     # A squeeze() in the model drops the batch dimension when there is one row.
     if n_rows == 1 and values.ndim < 2:
         values = values.reshape(1, -1)
+    # skl2onnx stacks the targets of a network in one column.
+    if values.shape[1:] == (1,) and len(values) > n_rows and len(values) % n_rows == 0:
+        raise several_targets(f"it returned {len(values) // n_rows}")
     if values.shape[:1] != (n_rows,) or values.size == 0 or sum(size > 1 for size in values.shape[1:]) > 1:
         raise ModelError(
             f"Asked about {counted(n_rows, 'row')}, the model returned an array of shape {values.shape}. "

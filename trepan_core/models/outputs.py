@@ -16,8 +16,7 @@ from trepan_core.tables.schema import Category, as_category, in_order
 
 # Wide enough for half-precision networks and for probabilities rounded to two places.
 TOLERANCE = 0.02
-FEW_CLASSES = 20
-"""More whole numbers than this could as well be amounts."""
+_FEW_CLASSES, _HIGHEST_CODE = 20, 50
 _LARGEST_LOGIT = 50
 
 AS_NUMBER = Fix("It is a number, such as a price or a score", {"outputs": "number"})
@@ -117,10 +116,17 @@ class Decoder:
 
 def label_kind(label: pd.Series) -> str | None:
     """Whether a label column holds "labels" or a "number"; None for a long run of codes, or counts."""
-    if label.dtype.kind not in "iuf" or len(levels := label.dropna().unique()) <= FEW_CLASSES:
+    if label.dtype.kind not in "iuf" or _are_classes(levels := np.asarray(label.dropna().unique())):
         return "labels"
     is_run = levels.min() in (0, 1) and np.array_equal(np.sort(levels), levels.min() + np.arange(len(levels)))
     return None if is_run else "number"
+
+
+def _are_classes(levels: np.ndarray) -> bool:
+    """Whether some distinct numbers are few, or else codes from 0 or 1 up, as for an alphabet."""
+    return len(levels) <= _FEW_CLASSES or bool(
+        levels.min() <= 1 and np.isin(levels, range(_HIGHEST_CODE + 1)).all()
+    )
 
 
 def checked(values: np.ndarray) -> np.ndarray:
@@ -144,7 +150,7 @@ def _numbers(values: np.ndarray) -> np.ndarray:
     if values.shape[1] != 1:
         raise several_targets(f"it returned {values.shape[1]} numbers")
     if values.dtype.kind not in "fiub":
-        raise ModelError("The model's outputs were taken for numbers, but are text. Leave outputs unset.")
+        raise FixableError("The model's outputs were taken for numbers, but are text.", [AS_LABELS])
     numbers = values[:, 0].astype(float)
     if not (np.abs(numbers) < 1e300).all():
         raise ModelError(
@@ -194,7 +200,8 @@ def _kind_of_one_column(values: np.ndarray, signature: Signature, are_named: boo
             f"is.",
             [AS_LOGIT] if are_named else [AS_NUMBER, *[AS_LOGIT] * int(could_be_logit)],
         )
-    if not are_named and (n_distinct := len(pd.unique(values))) > FEW_CLASSES:
+    if not are_named and not _are_classes(levels := pd.unique(values)):
+        n_distinct = len(levels)
         raise FixableError(
             f"The model gave {n_distinct:,} different whole numbers, from {low:,.0f} to {high:,.0f}, and "
             f"does not "
@@ -220,7 +227,7 @@ def _as_probabilities(scores: np.ndarray) -> np.ndarray:
             [Fix("They are logits", {"outputs": "logits"}), AS_NUMBER],
         )
     # One sigmoid a class can add up to 1 on the real rows, and to anything elsewhere.
-    scores = scores.clip(np.finfo(scores.dtype).tiny, None)
+    scores = np.where(scores.max(axis=1, keepdims=True) > 0, scores.clip(0, 1), 1)
     totals = scores.sum(axis=1, keepdims=True)
     # Dividing by a total that is 1 but for rounding would push a row that lies on a cut-off to either side.
     return scores / np.where(np.abs(totals - 1) < 1e-6, 1, totals)

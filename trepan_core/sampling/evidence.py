@@ -36,7 +36,8 @@ class Evidence:
         self.coding, self.values = encode_table(real.rows, settings.categorical)
         self.groups = column_groups(self.coding, self.values)
         excluded = positions_of(settings.exclude, self.coding.schema.names, "exclude")
-        self.bins = Bins(self.coding, self.values, self.target.labels(self.answers), excluded)
+        labels, stakes = self.target.labels(self.answers), self.target.stakes(self.answers)
+        self.bins = Bins(self.coding, self.values, labels, stakes, excluded)
         self.binned = self.bins.of(self.values)
 
     def __len__(self) -> int:
@@ -86,7 +87,7 @@ class Evidence:
         self.weights[rows] *= reach / self.weights[rows].sum()
         self.values = _extended(self.values, values)
         self.binned = _extended(self.binned, self.bins.of(values))
-        self.answers = _extended(self.answers, answers)
+        self.answers = _extended(self.answers, self.target.capped(answers, self.answers[: self.n_real]))
         if self.probabilities is not None and probabilities is not None:
             self.probabilities = _extended(self.probabilities, probabilities)
         return rows

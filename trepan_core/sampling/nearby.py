@@ -9,8 +9,10 @@ from trepan_core.binning.masks import Region
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.neighbours import Neighbours
 
-_POOL = 60
+# By the kind of target. A number says more than a class, and varies even among near neighbours.
+_POOL = {"classes": 60, "numbers": 30}
 """The root starts with this many times MIN_EXAMPLES_PER_NODE."""
+_NEIGHBOURS = {"classes": 50, "numbers": 15}
 _MOST_POOL_ROWS = 400_000
 _MOST_POOL_CELLS = 12_000_000
 _REAL_WEIGHT = 5
@@ -84,7 +86,7 @@ class NearbySampler:
         """Fill the root with so many rows that most nodes will need no more."""
         evidence, real = self._evidence, self._evidence.everywhere
         most = min(_MOST_POOL_ROWS, _MOST_POOL_CELLS // evidence.values.shape[1])
-        count = max(floor, min(_POOL * floor, most)) - len(real)
+        count = max(floor, min(_POOL[evidence.target.kind] * floor, most)) - len(real)
         if count <= 0:
             return
         # Rare answers get more rows than their share, each of less weight.
@@ -109,8 +111,8 @@ class NearbySampler:
     def _move(self, start: np.ndarray, distance: float) -> np.ndarray:
         evidence, rng = self._evidence, self._rng
         if self._neighbours is None:
-            real = evidence.values[: evidence.n_real]
-            self._neighbours = Neighbours(real, self._domains.is_flag, len(evidence.target.legend), rng)
+            real, most = evidence.values[: evidence.n_real], _NEIGHBOURS[evidence.target.kind]
+            self._neighbours = Neighbours(real, self._domains.is_flag, most, len(evidence.target.legend), rng)
         origins = self._origins[start]
         nearest = self._neighbours.of(origins)
         pairs = nearest[origins[:, None], rng.integers(nearest.shape[1], size=(len(start), 2 * _PAIRS))]

@@ -8,7 +8,6 @@ _MOST_CANDIDATES = 2048
 _STEPS_PER_DEVIATION = 8
 _MISMATCH = 2 * _STEPS_PER_DEVIATION**2
 _BATCH = 256
-_NEIGHBOURS = 50
 _FEWEST_NEIGHBOURS = 15
 
 
@@ -16,7 +15,7 @@ class Neighbours:
     """Found on demand, among a sample of the rows: they only give a direction, so need not be exact."""
 
     def __init__(
-        self, values: np.ndarray, is_flag: np.ndarray, n_classes: int, rng: np.random.Generator
+        self, values: np.ndarray, is_flag: np.ndarray, most: int, n_classes: int, rng: np.random.Generator
     ) -> None:
         self._is_flag = is_flag
         self._points = _as_points(values, is_flag)
@@ -27,7 +26,7 @@ class Neighbours:
         self._candidates = rng.permutation(distinct)[:_MOST_CANDIDATES]
         self._candidate_points = np.ascontiguousarray(self._points[self._candidates].T)
         # Among fewer candidates, fewer neighbours cover the same ground.
-        count = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS * len(self._candidates) // len(distinct))
+        count = max(_FEWEST_NEIGHBOURS, most * len(self._candidates) // len(distinct))
         # A neighbourhood wider than half a class would blur the classes into each other.
         count = min(count, max(len(distinct) // (2 * max(n_classes, 2)), 8), len(distinct))
         self._nearest = np.full((len(values), count), -1, np.int32)

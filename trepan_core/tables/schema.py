@@ -113,7 +113,7 @@ class Schema:
             found = self.positions
         else:
             raise TableError(
-                f"X has {len(labels)} features, but the tree is expecting {len(self.columns)} "
+                f"X has {len(labels)} features, but Tree is expecting {len(self.columns)} "
                 "features as input. Pass the columns that the tree was grown on, in the same order."
             )
         if absent := [name for name in names if name not in found]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import number_words, one_line, value_words
+from trepan_core.phrases import amount_words, one_line, value_words
 from trepan_core.tables.schema import Category, as_floats
 from trepan_core.targets.rounding import leaf_range, leaf_value, rounded
 from trepan_core.targets.scores import Explained, Miss, deviation
@@ -44,10 +44,17 @@ class Numbers(Target):
     def read(self, answers: Answers) -> np.ndarray:
         return _values(answers, self.probability_of)
 
+    def capped(self, synthetic: np.ndarray, real: np.ndarray) -> np.ndarray:
+        """Off the data a model may answer anything, and one wild answer would outweigh every real row."""
+        return synthetic.clip(real.min(), real.max())
+
     @property
     def unit(self) -> float:
         """Losses are measured in this, so that neither 1e-9 nor 1e12 is special to a search."""
         return self.spread or abs(self.centre) or 1.0
+
+    def stakes(self, answers: np.ndarray) -> np.ndarray:
+        return self.losses(answers, answers.mean())
 
     def best_answer(self, answers: np.ndarray, costs: np.ndarray) -> float:
         return self.centre + float(((answers - self.centre) * costs).sum() / (costs.sum() or 1.0))
@@ -90,7 +97,7 @@ class Numbers(Target):
 
     def words(self, answer: Answer) -> str:
         """A leaf's value is printed in full. The model's own answers are rounded to the same finest step."""
-        return number_words(leaf_value(float(answer), 0.0, self.spread))
+        return amount_words(leaf_value(float(answer), 0.0, self.spread))
 
     @property
     def subject(self) -> str:
@@ -105,7 +112,7 @@ class Numbers(Target):
 
     @property
     def legend(self) -> list[str]:
-        edges = [number_words(edge) for edge in self.edges]
+        edges = [amount_words(edge) for edge in self.edges]
         if not edges:
             return ["all"]
         return [
@@ -127,11 +134,11 @@ def _values(answers: Answers, probability_of: Category | None) -> np.ndarray:
 
 
 def _edges(values: np.ndarray) -> tuple[float, ...]:
-    """Each band has about as many distinct values, so neither a tail nor a common value takes them all."""
-    points = np.unique(np.quantile(np.unique(values), np.linspace(0, 1, len(_COLOURS) + 1), method="nearest"))
+    """Halfway between bands of one width and bands of as many rows: the leaves of a tree lie in between."""
+    levels = np.unique(values)
+    if len(levels) <= len(_COLOURS):
+        return tuple(rounded((low + high) / 2, (high - low) / 2) for low, high in pairwise(levels))
+    points = np.quantile(levels, np.linspace(0.01, 0.99, len(_COLOURS) + 1))
+    points = (points + np.linspace(points[0], points[-1], len(points))) / 2
     gaps = np.diff(points)
-    if len(points) <= len(_COLOURS):
-        return tuple(
-            rounded(middle, gap / 2) for middle, gap in zip(points[:-1] + gaps / 2, gaps, strict=True)
-        )
-    return tuple(map(rounded, points[1:-1], np.minimum(gaps[:-1], gaps[1:]) * 0.9))
+    return tuple(sorted(set(map(rounded, points[1:-1], np.minimum(gaps[:-1], gaps[1:]) * 0.9))))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import stdtrit
 
-from trepan_core.phrases import counted, number_words, percent
+from trepan_core.phrases import amount_words, counted, percent
 from trepan_core.targets.rounding import rounded
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -133,7 +133,9 @@ class Explained(Score):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return 1 - self.missed * exp(self.margin), 1 - self.missed * exp(-self.margin)
+        # However small the misses that were seen, a few rows may hold some that were not.
+        unseen = Share(self.count, self.count).interval[0]
+        return min(1 - self.missed * exp(self.margin), unseen), 1 - self.missed * exp(-self.margin)
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,7 @@ class Miss(Score):
         return self.low, inf if self.high is None else self.high
 
     def words(self, number: float, decimals: int = 0) -> str:
-        return number_words(rounded(number, number / 10 ** (1 + decimals)))
+        return amount_words(rounded(number, number / 10 ** (1 + decimals)))
 
     def likely(self, decimals: int = 0) -> str:
         return "unknown" if self.high is None else super().likely(decimals)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import number_words
+from trepan_core.phrases import amount_words
 from trepan_core.targets.scores import Score
 
 Answer = Any
@@ -40,7 +40,7 @@ class Amount:
     @property
     def range_words(self) -> str:
         """Empty if the model nearly always gives just the value."""
-        low, high = number_words(self.low), number_words(self.high)
+        low, high = amount_words(self.low), amount_words(self.high)
         if self.low == self.high:
             return "" if self.low == self.value else f"mostly {low}"
         return f"mostly {low} to {high}"
@@ -63,11 +63,19 @@ class Target(ABC):
         """A target that can read these too."""
         return self
 
+    def capped(self, synthetic: np.ndarray, real: np.ndarray) -> np.ndarray:
+        """The answers for made-up rows, as the search is to take them."""
+        return synthetic
+
     # For the search
 
     def costs(self, answers: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """How much each row's loss counts."""
         return weights
+
+    def stakes(self, answers: np.ndarray) -> np.ndarray | None:
+        """The loss that each row could bring, if rows differ in that. Thresholds crowd where it is high."""
+        return None
 
     @abstractmethod
     def best_answer(self, answers: np.ndarray, costs: np.ndarray) -> Answer:

@@ -73,7 +73,11 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
         "The tree": [*map(shown_as, cases.tree_answers)],
     }
     if cases.truth is not None:
-        answers["The label"] = [None if pd.isna(cell) else value_words(cell) for cell in cases.truth]
+        answers["The label"] = (
+            [None if pd.isna(cell) else value_words(cell) for cell in cases.truth]
+            if cases.tree.classes
+            else pd.to_numeric(cases.truth, errors="coerce")
+        )
     shown = list(dict.fromkeys([*cases.tree.tested_columns, *cases.tree.schema.names]))[:MOST_COLUMNS]
     table = pd.concat([pd.DataFrame(answers), cases.rows[shown].reset_index(drop=True)], axis=1).head(
         MOST_ROWS

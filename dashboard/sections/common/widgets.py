@@ -63,7 +63,8 @@ def option_control(option: Option, value: Any, on_change: Callable[[Any], object
         case "choice":
             st.selectbox(options=option.choices, index=None, placeholder="Automatic", **tied(value))
         case "count":
-            (low, high), start = option.bounds, option.default
+            low, high = option.bounds
+            start: Any = None if option.default is None else "min"  # None lets the field be emptied
             st.number_input(min_value=low, max_value=high, value=start, placeholder="No limit", **tied(value))
         case "names":
             text = ", ".join(map(str, value or ()))

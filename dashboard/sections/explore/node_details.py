@@ -30,7 +30,7 @@ def node_details(explanation: Explanation, node: Node) -> None:
         for label, share in commonest
     )
     facts = {
-        ":gray[Judged on]": evidence_for(agreement),
+        ":gray[Held&nbsp;out]": evidence_for(agreement),
         ":gray[Evidence]": f"{node.n_real:,} real and {node.n_synthetic:,} synthetic rows",
         ":gray[Model says]": mix,
     }

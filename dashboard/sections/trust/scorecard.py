@@ -17,6 +17,16 @@ from trepan_core.result import Explanation
 from trepan_core.targets.scores import Score
 
 MOST_LINES = 12
+_CLASS_TITLES = (
+    "Fidelity: the tree agrees with the model",
+    "Accuracy: the model agrees with the label",
+    "Accuracy: the tree agrees with the label",
+)
+_NUMBER_TITLES = (
+    "Fidelity: variation explained",
+    "Accuracy: the model's R² on the label",
+    "Accuracy: the tree's R² on the label",
+)
 _NOT_THE_WORLD = "The tree describes the model, not the world."
 
 
@@ -29,8 +39,8 @@ def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
             st.metric(title, score.words(score.value, 1))
             st.caption(f"{evidence_for(score)}. {remark}")
 
-    verb = "explains" if card.typical_miss else "agrees with"
-    figure(f"Fidelity: the tree {verb} the model", card.fidelity, "No split was chosen by these rows.")
+    titles = _NUMBER_TITLES if card.typical_miss else _CLASS_TITLES
+    figure(titles[0], card.fidelity, "No split was chosen by these rows.")
     if card.typical_miss:
         figure("Typical miss, tree from model", card.typical_miss, "Half of the rows are nearer.")
     if card.model_accuracy and card.tree_accuracy:
@@ -40,8 +50,8 @@ def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
             if unseen
             else "It may have been trained on these rows, which would flatter it."
         )
-        figure(f"Accuracy: the model {verb} the label", card.model_accuracy, remark)
-        figure(f"Accuracy: the tree {verb} the label", card.tree_accuracy, _NOT_THE_WORLD)
+        figure(titles[1], card.model_accuracy, remark)
+        figure(titles[2], card.tree_accuracy, _NOT_THE_WORLD)
     else:
         grid.caption(f"{_NOT_THE_WORLD} Accuracy needs a label with answers of the tree's kind.")
 

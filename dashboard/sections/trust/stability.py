@@ -33,7 +33,7 @@ def stability_section(workspace: Workspace, explanation: Explanation) -> None:
     low, *_, high = sorted(share.value for share in result.fidelities)
     pairs, everyone, spread = st.columns(3, border=True)
     for_classes, together = bool(explanation.tree.classes), result.unanimous
-    title = "Two trees agree on" if for_classes else "One tree explains of another's variation"
+    title = "Two trees agree on" if for_classes else "Variation that two trees share"
     pairs.metric(title, f"{result.agreement:.1%}", help="On the held-out rows, averaged over the pairs.")
     title = "All agree on" if for_classes else "Typical gap, lowest answer to highest"
     everyone.metric(title, together.words(together.value, 1), help=evidence_for(together))

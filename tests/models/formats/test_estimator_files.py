@@ -169,15 +169,6 @@ def test_a_cut_lightgbm_file_is_refused(lightgbm_text, end):
         opened(lightgbm_text[0].partition(end)[0].encode())
 
 
-def test_regression_boosters_are_refused(points):
-    for content in (
-        bytes(xgboost.train({"nthread": 1}, xgboost.DMatrix(points, points[:, 0]), 1).save_raw()),
-        lightgbm.train({"verbose": -1}, lightgbm.Dataset(points, points[:, 0]), 1).model_to_string().encode(),
-    ):
-        with pytest.raises(ModelError, match="not regression"):
-            opened(content)
-
-
 def test_a_missing_extra_gets_the_install_command(lightgbm_text, monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(ModelError, match=r'pip install "trepan-dashboard\[lightgbm\]"'):

@@ -7,7 +7,7 @@ from skl2onnx import to_onnx
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
@@ -147,14 +147,6 @@ def test_boolean_classes_come_back_as_the_label_column_spells_them(points):
         check.model.predict(rows[check.features]).tolist() == classifier.predict(points).astype(bool).tolist()
     )
     assert check.model.predict(rows[check.features]).dtype == bool
-
-
-def test_a_regressor_is_refused(points):
-    content = to_onnx(
-        LinearRegression().fit(points, points[:, 0]), points.astype(np.float32)
-    ).SerializeToString()
-    with pytest.raises(ModelError, match="not regression"):
-        opened(content)
 
 
 def test_of_two_outputs_only_a_telling_name_is_taken(points):

@@ -130,7 +130,7 @@ def test_a_part_that_would_change_the_answers_but_cannot_be_applied_is_named(bir
 @pytest.mark.parametrize(
     ("parts", "message"),
     [
-        ("scaler", "no classifier in"),
+        ("scaler", "no model in"),
         ("bare whole", "are each a model"),
         ("scaler narrow bare", "order that is not saved"),
         ("scaler whole", "would do it twice"),

@@ -5,6 +5,7 @@ import onnx
 import pandas as pd
 import pytest
 import torch
+from sklearn.metrics import r2_score
 
 from tests.models.samples import DEMOS, opened
 from trepan_core import read_table
@@ -63,7 +64,10 @@ def test_awkward_names_gaps_and_offsets_are_learnt():
     [
         ({"x": [1.5, 2.5], "y": [0, 1]}, "Training needs 12"),
         ({"x": np.arange(99) / 2, "y": 1}, "only one value"),
-        ({"x": np.arange(99) / 2, "y": np.arange(99) / 3}, "looks like an amount"),
+        (
+            {"x": np.arange(99) / 2, "y": [f"no. {n}" for n in range(99)]},
+            "looks like an amount or an identifier",
+        ),
         ({"y": np.arange(99) % 2}, "Mark at least one"),
         ({"x": [1.5]}, 'no column "y"'),
     ],
@@ -76,10 +80,14 @@ def test_a_table_that_cannot_be_learnt_is_refused(rows, message):
 @pytest.mark.parametrize(
     "demo", json.loads((DEMOS / "demos.json").read_text()), ids=lambda demo: demo["name"]
 )
-def test_each_demo_passes_the_check_with_no_options_and_beats_the_commonest_class(demo):
+def test_each_demo_passes_the_check_with_no_options_and_beats_a_constant_answer(demo):
     rows = read_table(DEMOS / demo["table"])
     check = check_model(rows, load_model(DEMOS / demo["model"]))
     assert (check.label, {finding.level for finding in check.findings}) == (demo["label"], {"ok"})
     held_out = rows.iloc[set_aside(len(rows))[1]]
     labels = held_out[check.label]
-    assert (check.model.predict(held_out) == labels).mean() > labels.value_counts(normalize=True).max() + 0.05
+    answers = check.model.predict(held_out)
+    if answers.dtype.kind == "f":
+        assert r2_score(labels, answers) > 0.9
+    else:
+        assert (answers == labels).mean() > labels.value_counts(normalize=True).max() + 0.05

@@ -135,7 +135,7 @@ def test_what_is_not_data_is_left_out_with_a_note(extra):
 
 @pytest.mark.parametrize("word", ["≥5", "€", "Ж", "Œuvre", "年齢"])
 def test_utf8_is_never_taken_for_a_windows_code_page(word):
-    text = PUBLIC_TABLES[4].read_text()[:582].rpartition("\n")[0].replace("male", word)
+    text = (PUBLIC_TABLES[0].parent / "heart.csv").read_text()[:582].rpartition("\n")[0].replace("male", word)
     assert read(text)["sex"][0] == word
 
 

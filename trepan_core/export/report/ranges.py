@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trepan_core.phrases import number_words
+from trepan_core.phrases import amount_words
 from trepan_core.result import Explanation
 from trepan_core.targets.rounding import rounded
 
@@ -24,8 +24,8 @@ def ranges_svg(result: Explanation) -> str:
     for tick in _ticks(first, last):
         parts += (
             f'<path d="M{_LEFT} {y(tick)}H{_WIDTH}" stroke="gray" stroke-opacity=".2"/>',
-            f'<text x="{_LEFT - 6}" y="{y(tick) + 4}" text-anchor="end">{number_words(tick)}</text>',
-            f'<text x="{x(tick)}" y="{_HEIGHT - _BOTTOM + 20}">{number_words(tick)}</text>',
+            f'<text x="{_LEFT - 6}" y="{y(tick) + 4}" text-anchor="end">{amount_words(tick)}</text>',
+            f'<text x="{x(tick)}" y="{_HEIGHT - _BOTTOM + 20}">{amount_words(tick)}</text>',
         )
     for leaf, (low, median, high) in leaves:
         colour = result.tree.target.colours[leaf.label]

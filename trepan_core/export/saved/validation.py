@@ -166,13 +166,14 @@ def validate_figures(result: Explanation) -> None:
     are_of_tree = all(0 <= label < n_labels for cell in card.confusion for label in cell[:2]) and all(
         name in tree.schema.positions and _are_amounts(loss) for name, loss in card.importance
     )
+    require(are_complete, "some held-out figures are missing")
     whole = [card.fidelity, card.commonest, card.cart_same_nodes, card.cart_same_conditions]
     whole += [*card.by_step, *card.cart_by_size, *filter(None, [card.tree_accuracy, card.model_accuracy])]
     local = [*card.by_node, *card.by_class]
     kinds = {type(score) for score in whole}, {type(score) for score in local}
     are_of_kind = kinds == (({Explained}, {Miss}) if is_amount else ({Share}, {Share}))
     require(
-        are_complete and card.cart_by_size and are_of_tree and are_of_kind,
+        card.cart_by_size and are_of_tree and are_of_kind,
         "the held-out figures do not match the tree",
     )
 
