@@ -131,3 +131,33 @@ def test_the_report_of_a_large_table_shows_twenty_example_rows(extract, demos):
     arguments = demos / "credit.csv", demos / "credit.onnx", "--max-nodes", "3", "--format", "html"
     bare, with_rows = extract(*arguments)[1], extract(*arguments, "--with-rows")[1]
     assert with_rows.count(b"<tr") - bare.count(b"<tr") == 1 + 20
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_regression_comes_in_every_format(extract, demos, name):
+    status, out, _ = extract(demos / "diamonds.csv", demos / "diamonds.onnx", "--format", name)
+    tree = explain(
+        read_table(demos / "diamonds.csv"),
+        load_model(demos / "diamonds.onnx"),
+        max_nodes=5,
+        min_examples_per_node=50,
+    ).tree
+    value = max(leaf.answer for leaf in tree.leaves)
+    assert status == 0
+    assert FORMATS[name].is_binary or any(
+        words.encode() in out for words in (f"{value:,.0f}", f"{value:.1f}")
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (
+            ["--threshold", "0.2", "--positive", "disease"],
+            b'Cut-off: "disease" from a probability of 0.2 up.',
+        ),
+        (["--probability-of", "disease"], b'variation in the model\'s probability of "disease"'),
+    ],
+)
+def test_a_cut_off_or_a_probability_can_be_asked_for(extract, heart, flags, words):
+    assert words in extract(*heart, *flags)[1]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from dashboard.sections.grow.cut_off import CUT_OFFS
 from dashboard.sections.grow.settings_panel import MAX_NODES, MIN_EXAMPLES
 from tests.browser.serving import DEMOS
 from trepan_core import Explanation, explain, load_model, read_table
@@ -146,3 +147,24 @@ def test_the_presenter_opens_a_saved_tree_and_steps_with_the_keys(visitor, page,
     expect(page.get_by_role("button", name="Leave")).to_be_visible()
     page.keyboard.press("Escape")
     visitor.sees("A saved tree, grown with")
+
+
+def test_the_cut_off_moves_and_stands_above_the_tree(visitor, page):
+    expected = from_python("credit", "Status", max_nodes=15, max_conditions=3, threshold=0.8)
+    visitor.open_demo("credit")
+    expect(visitor.tree).to_contain_text("Cut-off: 0.5")
+    visitor.slide("threshold", CUT_OFFS, 0.8)
+    expect(visitor.tree).to_contain_text('Cut-off: "good" from a probability of 0.8 up.')
+    visitor.sees(expected.headline)
+    visitor.sees(re.compile(r"0\.8 · flags \d+% of rows"))
+
+
+def test_a_regression_shows_values_ranges_and_the_tree_against_the_model(visitor, page):
+    expected = from_python("diamonds", "price", max_nodes=15, max_conditions=3)
+    leaf = max(expected.tree.leaves, key=lambda leaf: leaf.reach)
+    visitor.open_demo("diamonds")
+    visitor.sees(expected.headline)
+    visitor.go_to("Explore")
+    expect(visitor.node(leaf.path)).to_contain_text(f"{leaf.answer:,.0f}mostly")
+    visitor.go_to("Trust")
+    expect(page.locator(".st-key-against .scatterlayer .point")).to_have_count(2_000 + expected.tree.n_leaves)

@@ -188,3 +188,46 @@ def test_a_late_message_with_a_slider_s_old_value_does_not_undo_a_preset(heart):
     heart.run()
     heart.screen._run(late)
     assert heart.settle().visit.workspace.run.settings == PRESETS["Balanced"]
+
+
+def test_a_regression_and_its_saved_tree_work_on_every_page(app):
+    app.visit.load(next(demo for demo in DEMOS if demo.name == "diamonds").inputs)
+    workspace = app.settle().visit.workspace
+    workspace.grow(QUICK)
+    explanation = app.settle().visit.workspace.explanation
+    text = read_everything(app)
+    assert "of the variation in the model's price" in text
+    assert "The held-out rows, with the largest misses first." in text
+    assert "needs classes" in app.go_to("classes").text
+    assert (
+        "Suggested"
+        in app.go_to("grow")
+        .open_tab("comparison", "Sweep both settings")
+        .click("Run the sweep")
+        .settle()
+        .text
+    )
+    app.go_to("start").upload("saved", "diamonds.json", explanation.to_json().encode())
+    assert explanation.headline in read_everything(app)
+
+
+def test_the_cut_off_slider_says_what_it_flags_and_regrows_the_tree(heart):
+    study = heart.go_to("grow").visit.workspace.study
+    healthy = study.check.model.predict_proba(study.growth.rows)[:, 1]
+    assert (
+        f"0.2 · flags {(healthy >= 0.2).mean():.0%} of rows"
+        in heart.widget("select_slider", "threshold").options
+    )
+    tree = slide(heart, "threshold", 0.2).settle().visit.workspace.explanation.tree
+    assert tree.target.note == 'Cut-off: "healthy" from a probability of 0.2 up.'
+    assert tree.target.note in heart.go_to("trust").text
+
+
+def test_a_probability_can_be_imitated_whatever_was_set_before(heart):
+    workspace = heart.go_to("grow").visit.workspace
+    workspace.grow(Settings(5, 0, method="paper", class_weight="balanced", threshold=0.3))
+    heart.settle().widget("selectbox", "positive").set_value("disease")
+    heart.run().settle().widget("toggle", "probability_of").set_value(True)
+    assert 'probability of "disease"' in heart.run().settle().visit.workspace.explanation.headline
+    assert "The tree answers 0." in read_everything(heart)
+    assert "Turn off" in heart.go_to("classes").text

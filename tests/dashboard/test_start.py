@@ -149,3 +149,11 @@ def test_a_table_and_a_model_that_arrive_together_are_both_taken(app):
     for zone, file in zip(app.screen.file_uploader, HEART, strict=False):
         zone.upload(file.name, file.content)
     assert app.run().settle().visit.workspace.title == "heart.csv and heart.onnx"
+
+
+def test_a_label_of_amounts_trains_a_regression(app):
+    give(app, "table", next(demo for demo in DEMOS if demo.name == "diamonds").files[0])
+    app.widget("selectbox", "label").set_value("price")
+    app.run().settle().click("No model?").settle()
+    assert "Explains 96" in app.text
+    assert "variation in the model's price" in app.visit.workspace.explanation.headline

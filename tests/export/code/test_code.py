@@ -25,6 +25,7 @@ from tests.export.trees import (
     rows_for,
     single,
 )
+from trepan_core import TrepanRegressor
 from trepan_core.errors import TrepanError
 from trepan_core.tables.schema import Column, Schema
 from trepan_core.targets import Classes
@@ -130,3 +131,11 @@ def test_sql_refuses_names_that_a_database_would_misread():
         twins.to_sql()
     with pytest.raises(TrepanError, match="NUL"):
         named_after("a\0b").to_sql()
+
+
+@runners
+@pytest.mark.parametrize("unit", [1, -1e-9, 1e12, 1e300 / 1e10])
+def test_code_gives_a_tree_s_numbers_exactly(run, unit):
+    rows = pd.DataFrame({"x": np.arange(200.0)})
+    tree = TrepanRegressor(lambda rows: unit * rows.x**1.5 / 7, min_examples_per_node=0).fit(rows).tree_
+    assert run(tree, rows) == tree.predict(rows).tolist()

@@ -19,7 +19,6 @@ _BATCH = 4
 _REGROWTHS = 32
 _MOST_REGROWTHS = 128
 _LARGEST_REGROWN = 16
-_REGROWN_ROWS = 16_000
 _OTHER_COLUMNS = 48
 _PROMOTE = 0.85
 _BAN = 0.6
@@ -107,8 +106,6 @@ def _some_columns(layout: Layout, used: set[int], rng: np.random.Generator) -> L
 def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:
     """A subtree with one more leaf, from another start: a child's test, or one on other columns."""
     rng, start = moves.rng, Leaf(0)
-    moves = replace(moves, objective=moves.objective.within(reach, _REGROWN_ROWS, rng))
-    reach = moves.objective.everywhere
     below = [child.test for child in (fork.yes, fork.no) if isinstance(child, Fork)]
     promoted = (
         Fork(below[rng.integers(len(below))], start, start) if below and rng.random() < _PROMOTE else None

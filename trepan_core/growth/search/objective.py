@@ -38,11 +38,6 @@ class Objective:
         rows, costs = representatives(evidence, evidence.everywhere, most, rng)
         return cls(evidence.target, evidence.binned[rows], evidence.answers[rows], costs)
 
-    def within(self, rows: np.ndarray, most: int, rng: np.random.Generator) -> "Objective":
-        """The same on about `most` of these rows at most, where every pass is shorter."""
-        kept, costs = thin(np.flatnonzero(rows), self.costs, most, rng.random())
-        return Objective(self.target, self.binned.take(kept, axis=0), self.answers[kept], costs)
-
     def losses(self, node: Subtree) -> np.ndarray:
         """For every row, its loss if it came here."""
         if isinstance(node, Leaf):
