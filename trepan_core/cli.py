@@ -185,6 +185,7 @@ def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> N
             "choice": {"choices": option.choices, "type": british},
             "count": {"type": int, "metavar": "N"},
             "fraction": {"type": float, "metavar": "P"},
+            "text": {"metavar": "VALUE"},
             "names": {"nargs": "+", "action": "extend", "metavar": "NAME"},
         }
         default = (

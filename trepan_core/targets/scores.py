@@ -33,14 +33,17 @@ class Score(ABC):
 
     def words(self, number: float, decimals: int = 0) -> str:
         """The value, or an end of the interval."""
-        return "under 0%" if number < 0 else f"{number:.{decimals}%}" if decimals else percent(number)
+        if number < -0.005:
+            return "under 0%"
+        return f"{max(number, 0):.{decimals}%}" if decimals else percent(max(number, 0))
 
     @property
     def figure(self) -> str:
         return self.words(self.value)
 
     def likely(self, decimals: int = 0) -> str:
-        return " to ".join(self.words(end, decimals) for end in self.interval)
+        low, high = (self.words(end, decimals) for end in self.interval)
+        return self.likely(1) if low == high and not decimals else f"{low} to {high}"
 
     @property
     def doubt(self) -> float:

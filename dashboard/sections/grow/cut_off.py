@@ -56,7 +56,7 @@ def probability_choices(real: Answers, settings: Settings, change: Callable[...,
     st.selectbox(
         SETTINGS["positive"].label,
         real.classes,
-        1 if len(real.classes) == 2 else None,
+        0 if len(real.classes) == 2 else None,  # Only None lets the choice be cleared.
         value_words,
         placeholder="None",
         **showing("positive", positive, choose),

@@ -67,7 +67,7 @@ def _label_kind(visit: Visit, intake: "Intake | None") -> str | None:
     kinds = {"labels": "Classes", "number": "A number"}
     choice = kept(visit.choices, f"label_kind_{id(intake.rows)}_{intake.label}", label_kind(label))
     return st.segmented_control(
-        "To train on, the label holds", kinds, format_func=kinds.__getitem__, **choice
+        "A network trained here would predict", kinds, format_func=kinds.__getitem__, **choice
     )
 
 
