@@ -18,10 +18,20 @@ class Signature:
     text_inputs: Sequence[int] | None = None
     """The positions of the inputs that need not be numbers, or None if only trying will tell."""
     categories: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    """The categories that the model knows, by input name; empty for an input whose list was not saved."""
+    """The categories that the model knows, by `labels`; empty for an input whose list was not saved."""
+    unplaced_categories: Sequence[Sequence[Any]] = ()
+    """Such lists, in the order of their inputs, where the model does not say which inputs those are."""
     needs_category_dtype: bool = False
+    code_counts: Sequence[int] = ()
+    """For each input, how many codes its embedding has, or 0 for an amount. Empty without embeddings."""
     takes_missing: bool = True
     """False where a missing number would give a wrong answer rather than an error."""
+    without_gaps: Sequence[int] = ()
+    """The positions of the inputs of which the model shows that training had no missing value."""
+    sparse_zero_is_missing: bool = False
+    """Whether a zero counted as missing if the training rows were a sparse matrix."""
+    variants: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What weights alone leave open, such as "activation", each with its possible answers, the usual first."""
     scaling: Literal["inside", "possible", "likely"] = "possible"
     """Whether the training rows were scaled by something that was not saved with the model."""
     classes: Sequence[Any] | None = None
@@ -30,6 +40,11 @@ class Signature:
     outputs: str | None = None
     notes: Sequence[str] = ()
     """Doubts that arose while loading, for the model check to show."""
+
+    @property
+    def labels(self) -> list[str]:
+        """The inputs' names, or else x0, x1 and so on."""
+        return list(self.names or (f"x{position}" for position in range(self.width or 0)))
 
 
 class Output(NamedTuple):
@@ -43,7 +58,8 @@ class Output(NamedTuple):
 @dataclass(frozen=True)
 class Predictor:
     signature: Signature
-    run: Callable[[Any], Output]
+    run: Callable[..., Output]
+    """Takes a batch. With `Signature.variants`, it takes a mapping of each to its answer as well."""
 
 
 def in_fixed_batches(
