@@ -52,6 +52,10 @@ def spread(values: Distribution, condition: Condition, target: Target) -> go.Fig
         met = sides.get(condition.op, [])
         if values.column.decimals == 0 and edges[-1] - edges[0] < 8:
             xaxis["dtick"] = 1
+        if values.column.dates:
+            # Plotly counts dates in milliseconds.
+            edges, met = 1_000 * edges, [(1_000 * start, 1_000 * end) for start, end in met]
+            xaxis = {"type": "date", "range": edges[[0, -1]]}
     bars = [
         go.Bar(
             x=(edges[:-1] + edges[1:]) / 2,

@@ -34,11 +34,12 @@ DAYS = pd.date_range("2024-01-01", periods=6).repeat(N // 6)
         ("n", np.arange(N)[::-1], Role.IGNORED),
         ("ticket", [f"T-{number}" for number in SCATTERED], Role.IGNORED),
         ("review", [f"I would buy {row // 2} of these again" for row in range(N)], Role.IGNORED),
-        ("day", DAYS, Role.IGNORED),
-        *[
-            ("day", DAYS.strftime(form), Role.IGNORED)
-            for form in ("%F %T", "%d.%m.%Y", "%m/%d/%y", "%d %b %Y")
-        ],
+        ("day", DAYS, Role.DATE),
+        ("day", DAYS.date, Role.DATE),
+        *[("day", DAYS.strftime(form), Role.DATE) for form in ("%F %T", "%d %b %Y")],
+        *[("day or month first", DAYS.strftime(form), Role.IGNORED) for form in ("%d.%m.%Y", "%m/%d/%y")],
+        ("hour", ["10:30:00", "11:00:00"], Role.IGNORED),
+        ("hour", DAYS.time, Role.IGNORED),
         ("nothing", [np.nan, np.nan], Role.IGNORED),
         ("town", [f"town {row // 2}" for row in range(N)], Role.CATEGORY),
         ("zip", [f"{row // 9:05}" for row in range(N)], Role.CATEGORY),

@@ -9,7 +9,7 @@ from numba import njit
 
 from trepan_core.binning.thresholds import readable_thresholds
 from trepan_core.tables.coding import Coding
-from trepan_core.tables.schema import Schema
+from trepan_core.tables.schema import Category, Column, Schema
 
 WIDTH = 64
 MISSING = 0
@@ -54,9 +54,7 @@ class Bins:
                 cuts = _named_codes(values[:, index], labels, len(column.categories))
                 self._bin_of_code[index] = np.append(np.full(len(column.categories), OTHER), MISSING)
                 self._bin_of_code[index][cuts] = FIRST_NAMED + np.arange(len(cuts))
-                named = tuple(column.categories[code] for code in cuts)
-                typical = column.typical if column.typical in named else None
-                columns[index] = replace(column, categories=named, typical=typical)
+                columns[index] = _naming_only(column, tuple(column.categories[code] for code in cuts))
             else:
                 cuts = readable_thresholds(coding.columns[index], values[:, index], MOST_CUTS, stakes)
                 self.thresholds[index, : len(cuts)] = cuts
@@ -71,6 +69,16 @@ class Bins:
         for index, bin_of_code in self._bin_of_code.items():
             binned[:, index] = bin_of_code[np.fmin(values[:, index], len(bin_of_code) - 1).astype(np.intp)]
         return binned
+
+
+def _naming_only(column: Column, named: tuple[Category, ...]) -> Column:
+    kept = {None, *named}
+    # An empty cell that stands for a rare category must still not count as missing.
+    spellings = tuple(
+        (cell, category) for cell, category in column.spellings if category in kept or cell is None
+    )
+    typical = column.typical if column.typical in named else None
+    return replace(column, categories=named, typical=typical, spellings=spellings)
 
 
 def _named_codes(codes: np.ndarray, labels: np.ndarray, n_categories: int) -> np.ndarray:

@@ -5,6 +5,7 @@ from math import floor, log10
 
 import numpy as np
 
+from trepan_core.binning.date_thresholds import ends_between, finer_ends
 from trepan_core.tables.coding import ColumnCoding
 
 # A rare class often lives in a tail, beyond the outermost of the even quantiles.
@@ -20,6 +21,8 @@ def readable_thresholds(
     """
     column = coding.column
     if coding.levels is not None and len(coding.levels) <= most + 1:
+        if column.dates:
+            return ends_between(coding.levels)
         return np.array(
             [_between(low, high, column.decimals) for low, high in pairwise(coding.levels.tolist())]
         )
@@ -35,6 +38,8 @@ def readable_thresholds(
     # A point mass, such as many zeros, needs one bin and not its share of them.
     mass = np.minimum(counts, max(1, 2 * counts.sum() // most)).cumsum()
     shares = np.sort([*np.linspace(0, 1, most - len(_TAILS)), *_TAILS])
+    if column.dates:
+        return ends_between(levels[np.unique(np.searchsorted(mass, shares * mass[-1]))])
     points = np.unique(np.interp(shares * mass[-1], mass, levels))
     gaps = np.diff(points)
     rounded = [
@@ -52,6 +57,8 @@ def finer_thresholds(coding: ColumnCoding, low: float, high: float) -> list[np.n
     column = coding.column
     if (coding.levels is not None and len(coding.levels) <= 2) or high <= low:
         return []
+    if column.dates and coding.levels is not None:
+        return finer_ends(coding.levels, low, high)
     finest = max(
         _digits((high - low) / 4, column.decimals), _digits((column.high - column.low) / 100, column.decimals)
     )

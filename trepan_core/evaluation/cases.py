@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.evaluation.parallel import StudyLike
-from trepan_core.tables.schema import Category, as_frame
+from trepan_core.tables.dates import as_cell
+from trepan_core.tables.schema import Column, as_frame
 from trepan_core.tables.subsets import sample_positions
 from trepan_core.targets.target import Answer, Target
 from trepan_core.tree import Tree
@@ -80,10 +82,10 @@ class Cases:
         losses = self.tree.target.losses(self.model_answers, self.tree_answers)
         return self._take(np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)])
 
-    def row(self, position: int) -> dict[str, Category | None]:
-        """In plain values, with None for a missing one."""
+    def row(self, position: int) -> dict[str, Any]:
+        """In plain values, with None for a missing one. Dates stay as the table has them."""
         row = self.tree.schema.select(self.rows.iloc[[position]], self.tree.schema.names)
-        return {column.name: column.plain(row[column.name]) for column in self.tree.schema.columns}
+        return {column.name: _plain(column, row[column.name]) for column in self.tree.schema.columns}
 
     def _take(self, keep: np.ndarray) -> Self:
         return replace(
@@ -96,6 +98,10 @@ class Cases:
         )
 
 
+def _plain(column: Column, cells: pd.Series) -> Any:
+    return cells.iloc[0] if column.dates and not cells.hasnans else column.plain(cells)[0]
+
+
 def example_rows(study: StudyLike, tree: Tree) -> pd.DataFrame:
     """For a report: a few held-out rows, of those on which tree and model differ most if there are any."""
     held_out = Cases.held_out(study, tree)
@@ -104,9 +110,14 @@ def example_rows(study: StudyLike, tree: Tree) -> pd.DataFrame:
 
 def table_of(study: StudyLike, row: Mapping[str, Any]) -> pd.DataFrame:
     """A row of plain values as the model takes it."""
+    real = as_frame(study.growth.rows)
+    row = {
+        name: as_cell(cell, like=cells) if isinstance(cell, datetime) else cell
+        for (name, cell), (_, cells) in zip(row.items(), real.items(), strict=True)
+    }
     frame = pd.DataFrame([{name: np.nan if cell is None else cell for name, cell in row.items()}])
     # A model can be particular about types, so use the table's wherever no value changes by it.
-    for name, dtype in zip(row, as_frame(study.growth.rows).dtypes, strict=True):
+    for name, dtype in zip(row, real.dtypes, strict=True):
         with suppress(TypeError, ValueError):
             typed = frame[name].astype(dtype)
             if dtype.kind == "f" or (typed.isna().item() if row[name] is None else typed.item() == row[name]):

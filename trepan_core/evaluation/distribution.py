@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trepan_core.evaluation.cases import Cases
+from trepan_core.tables.dates import DAY
 from trepan_core.tables.schema import Category, Column
 
 MOST_BINS = 24
@@ -29,7 +30,7 @@ def distribution(cases: Cases, name: str, cut: float | None = None) -> Distribut
     values = cases.tree.schema.encode(cases.rows, [name])[:, 0]
     edges = None
     categories: tuple[Category, ...] = ()
-    if column.kind == "number":
+    if column.kind != "category":
         edges = _edges(values[np.isfinite(values)], column, cut)
         n_bins, bins = len(edges) - 1, np.where(np.isfinite(values), np.searchsorted(edges, values) - 1, -1)
     else:
@@ -49,7 +50,7 @@ def _edges(values: np.ndarray, column: Column, cut: float | None) -> np.ndarray:
     width = (high - low) / MOST_BINS or 1.0
     if column.decimals is not None:
         # Whole steps, with edges between two values, or some bins would span more values than others.
-        step = 10.0**-column.decimals
+        step = DAY if column.dates and not column.dates.has_times else 10.0**-column.decimals
         width = np.ceil(round(width / step, 6)) * step
         anchor = (np.floor(round(anchor / step, 6)) + 0.5) * step
     first, last = np.ceil((low - anchor) / width - 1 - 1e-9), np.ceil((high - anchor) / width + 1e-9)

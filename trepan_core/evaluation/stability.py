@@ -80,7 +80,8 @@ def recurring_conditions(trees: list[Tree], rows: Rows) -> tuple[Recurrence, ...
     families: dict[str, list[_Family]] = {}
     for number, tree in enumerate(trees):
         for condition in dict.fromkeys(condition for test in tree.tests for condition in test.conditions):
-            held = np.array([condition.holds(cell) for cell in cells[condition.column].to_numpy()])
+            plain = tree.schema[condition.column].plain(cells[condition.column])
+            held = np.array([condition.holds(cell) for cell in plain])
             relatives = families.setdefault(condition.column, [])
             family = max(relatives, key=lambda family: _overlap(family.held, held), default=None)
             if family is None or _overlap(family.held, held) < _SAME_CONDITION:

@@ -1,7 +1,8 @@
 """From the user's rows to plain floats, and from made-up floats back to rows as the model expects them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ import pandas as pd
 from trepan_core.errors import SettingsError, TableError
 from trepan_core.limits import MAX_COLUMNS, MAX_ROWS
 from trepan_core.phrases import listed
+from trepan_core.tables.dates import DateStyle, as_seconds, date_style, moment_at
 from trepan_core.tables.schema import (
+    Category,
     Column,
     Rows,
     Schema,
-    as_category,
+    Spellings,
     as_frame,
     as_numbers,
     column_names,
@@ -91,12 +94,16 @@ def checked_rows(given: Any) -> Rows:
             f"The table has {frame.shape[1]} feature(s) (shape={frame.shape}) while a minimum of 1 is "
             "required, and at least one row. Pass the rows that the model should be explained on."
         )
-    for count, limit, unit in (len(frame), MAX_ROWS, "rows"), (frame.shape[1], MAX_COLUMNS, "columns"):
-        if count > limit:
-            raise TableError(f"The table has {count:,} {unit}, and the limit is {limit:,}. Use fewer {unit}.")
+    refuse_too_large(frame)
     if isinstance(given, np.ndarray):
         return np.asarray(given)
     return frame if isinstance(given, pd.DataFrame) or frame.columns.dtype.kind != "i" else frame.to_numpy()
+
+
+def refuse_too_large(frame: pd.DataFrame) -> None:
+    for count, limit, unit in (len(frame), MAX_ROWS, "rows"), (frame.shape[1], MAX_COLUMNS, "columns"):
+        if count > limit:
+            raise TableError(f"The table has {count:,} {unit}, and the limit is {limit:,}. Use fewer {unit}.")
 
 
 def positions_of(wanted: Iterable[str | int], names: list[str], setting: str) -> set[int]:
@@ -111,19 +118,35 @@ def positions_of(wanted: Iterable[str | int], names: list[str], setting: str) ->
     return {known[column] for column in wanted}
 
 
-def encode_table(rows: Rows, categorical: Iterable[str | int] = ()) -> tuple[Coding, np.ndarray]:
-    """How the rows are coded, and the rows in that code (see `Column.encode`)."""
+def encode_table(
+    rows: Rows, categorical: Iterable[str | int] = (), spellings: Mapping[str, Spellings] | None = None
+) -> tuple[Coding, np.ndarray]:
+    """How the rows are coded, and the rows in that code (see `Column.encode`).
+
+    A column that is named in `spellings` holds categories, even if it has no other spellings.
+    """
+    spellings = spellings or {}
     frame = as_frame(rows)
     names = column_names(frame)
     codes = positions_of(categorical, names, "categorical")
     values = np.empty(frame.shape, order="F")
     columns = []
     for index, (name, (_, cells)) in enumerate(zip(names, frame.items(), strict=True)):
-        describe = _numbers if index not in codes and _holds_numbers(name, cells) else _categories
-        coding, values[:, index] = describe(name, cells)
+        if index in codes or name in spellings:
+            coding, values[:, index] = _categories(name, cells, spellings.get(name, ()))
+        else:
+            coding, values[:, index] = _by_content(name, cells)
         columns.append(coding)
     labels = rows.columns if isinstance(rows, pd.DataFrame) else None
     return Coding(tuple(columns), labels), np.ascontiguousarray(values)
+
+
+def _by_content(name: str, cells: pd.Series) -> tuple[ColumnCoding, np.ndarray]:
+    if _holds_numbers(name, cells):
+        return _numbers(name, cells)
+    if not isinstance(cells.dtype, pd.CategoricalDtype) and (style := date_style(cells)):
+        return _dates(name, cells, style)
+    return _categories(name, cells)
 
 
 def _holds_numbers(name: str, cells: pd.Series) -> bool:
@@ -159,20 +182,41 @@ def _numbers(name: str, cells: pd.Series) -> tuple[ColumnCoding, np.ndarray]:
     return ColumnCoding(column, cells.dtype, levels, _examples(cells, values)), values
 
 
-def _categories(name: str, cells: pd.Series) -> tuple[ColumnCoding, np.ndarray]:
+def _dates(name: str, cells: pd.Series, style: DateStyle) -> tuple[ColumnCoding, np.ndarray]:
+    """Synthetic rows get only dates that occur, so the model sees its own dtype, format and working days."""
+    values = as_seconds(cells, style)
+    known = np.sort(values[~np.isnan(values)])
+    low, middle, high = known[[0, len(known) // 2, -1]].tolist()
+    typical = moment_at(middle).isoformat()
+    column = Column(name, "date", len(known) < len(values), (), low, high, 0, typical, dates=style)
+    return ColumnCoding(column, cells.dtype, np.unique(known), _examples(cells, values)), values
+
+
+def _categories(name: str, cells: pd.Series, spellings: Spellings = ()) -> tuple[ColumnCoding, np.ndarray]:
+    column = Column(name, "category", spellings=_final(spellings))
     try:
-        codes, found = pd.factorize(cells)
+        codes, found = column.factorize(cells)
     except TypeError as error:
         raise TableError(
             f'The column "{name}" holds cells that are neither numbers nor text ({error}). Leave it out.'
         ) from None
-    plain = [as_category(cell) for cell in found]
-    categories = tuple(in_order(set(plain)))
-    typical = plain[np.bincount(codes[codes >= 0]).argmax()] if plain else None
-    column = Column(name, "category", bool((codes < 0).any()), categories, typical=typical)
+    counts: Counter[Category | None] = Counter()
+    for category, count in zip(found, np.bincount(codes % len(found)).tolist(), strict=False):
+        counts[category] += count
+    known = {category: count for category, count in counts.items() if category is not None}
+    typical = max(known, key=known.__getitem__, default=None)
+    column = replace(column, has_missing=counts[None] > 0, categories=tuple(in_order(known)), typical=typical)
     values = column.encode(cells)
-    levels = np.arange(float(len(categories)))
+    levels = np.arange(float(len(known)))
     return ColumnCoding(column, cells.dtype, levels, _examples(cells, values)), values
+
+
+def _final(spellings: Spellings) -> Spellings:
+    """Rows may come respelt already, so respelling them again must change nothing."""
+    others = {cell: category for cell, category in spellings if cell != category}
+    if chained := [category for category in others.values() if category in others]:
+        raise ValueError(f"{listed(chained)} cannot be both a category and a spelling of another.")
+    return tuple(others.items())
 
 
 def _examples(cells: pd.Series, values: np.ndarray) -> Any:

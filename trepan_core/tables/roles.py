@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from trepan_core.errors import TableError
 from trepan_core.phrases import listed, quoted
+from trepan_core.tables.date_text import DAY
+from trepan_core.tables.dates import holds_dates
 from trepan_core.tables.reading.column_types import check_no_strays, checked_numbers
 from trepan_core.tables.reading.frames import KEPT_AS_TEXT
 from trepan_core.tables.reading.numerals import MAX_CODES, Numerals, decimal_clues, decimal_mark
@@ -25,23 +27,19 @@ IDENTIFIER_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]|^(?:index|row[\W_]?(?:number|num|no|names?)|unnamed: \d+)$)"
     r"|[a-z]I[Dd]$"
 )
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d"
-    rf"|\d\d?\.?[- ]{MONTH}[- ](?:\d\d){{1,2}}|{MONTH} \d\d?,? \d{{4}}|\d{{4}}年\d\d?月\d\d?日"
-)
-DATE = rf"(?i)^(?:(?:{DAY})(?:,?[T ]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d.*)$"
+DATE_OR_TIME = rf"(?i)^(?:(?:{DAY})(?:,?[T ]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d.*)$"
 
 
 class Role(StrEnum):
     NUMBER = "number"
     CATEGORY = "category"
+    DATE = "date"
     LABEL = "label"
     IGNORED = "ignored"
 
 
 def guess_roles(rows: pd.DataFrame) -> dict[str, Role]:
-    """A role for each column, never LABEL. Identifiers, free text, dates and empty columns are IGNORED."""
+    """A role for each column, never LABEL. Identifiers, free text, times and empty columns are IGNORED."""
     kept_as_text = rows.attrs.get(KEPT_AS_TEXT, ())
     return {
         name: _guess(name, rows.iloc[:, position].dropna(), name in kept_as_text)
@@ -74,13 +72,15 @@ def by_identifier(rows: pd.DataFrame, roles: Mapping[str, Role]) -> pd.DataFrame
 
 
 def _guess(name: str, cells: pd.Series, kept_as_text: bool) -> Role:
-    if cells.empty or cells.dtype.kind in "mMc":
+    if cells.empty or cells.dtype.kind in "mc":
         return Role.IGNORED
     if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
         return Role.CATEGORY
     sample = sample_of(cells, SAMPLE_ROWS)
     if cells.dtype.kind in "iuf":
         return Role.IGNORED if _numbers_identify(name, cells, sample) else Role.NUMBER
+    if holds_dates(sample):
+        return Role.DATE
     return _guess_for_text(_words(name, sample), kept_as_text)
 
 
@@ -102,7 +102,7 @@ def _named_values_identify(n_distinct: int, n_cells: int) -> bool:
 
 def _guess_for_text(words: TextColumn, kept_as_text: bool) -> Role:
     n_distinct, n_cells = len(words.distinct), len(words.codes)
-    if words.count(matching(words.distinct, DATE)) >= 0.9 * n_cells:
+    if words.count(matching(words.distinct, DATE_OR_TIME)) >= 0.9 * n_cells:
         return Role.IGNORED
     if IDENTIFIER_NAME.search(words.name) and _named_values_identify(n_distinct, n_cells):
         return Role.IGNORED

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from trepan_core.errors import TableError
 from trepan_core.phrases import listed
+from trepan_core.tables.dates import DateStyle, as_seconds, moment_at
 
 Category = str | int | float | bool
+Spellings = tuple[tuple[Category | None, Category | None], ...]
+"""Pairs of a cell as it may be written and the category that it stands for. None means missing."""
+Plain = Category | datetime | None
 Rows = pd.DataFrame | np.ndarray
 
 UNSEEN = -1.0
@@ -20,7 +26,7 @@ UNSEEN = -1.0
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["number", "category"]
+    kind: Literal["number", "category", "date"]
     has_missing: bool = False
     categories: tuple[Category, ...] = ()
     low: float = 0.0
@@ -28,20 +34,40 @@ class Column:
     decimals: int | None = None
     """How finely a number is recorded: 0 for whole numbers, None for full precision."""
     typical: Category | None = None
-    """The median or the commonest category."""
+    """The median or the commonest category. A date is in ISO 8601."""
+    spellings: Spellings = ()
+    dates: DateStyle | None = None
+    """For a column of dates, whose `low`, `high` and thresholds are seconds since 1970."""
 
     def encode(self, cells: pd.Series) -> np.ndarray:
-        """Floats: numbers as they are, categories by position (or UNSEEN), and NaN for missing."""
+        """Numbers as they are, dates in seconds, categories by position (or UNSEEN), and NaN for missing."""
+        if self.dates:
+            return as_seconds(cells, self.dates)
         if self.kind == "number":
             return self._numbers(cells)
-        codes, found = pd.factorize(cells)
-        position = {category: float(index) for index, category in enumerate(self.categories)}
-        return np.array([*(position.get(as_category(cell), UNSEEN) for cell in found), np.nan])[codes]
+        codes, found = self.factorize(cells)
+        position = {None: np.nan} | {category: float(index) for index, category in enumerate(self.categories)}
+        return np.array([position.get(category, UNSEEN) for category in found])[codes]
 
-    def plain(self, cells: pd.Series) -> Category | None:
-        """The first cell as a plain Python value, or None if it is missing."""
-        cell = self._numbers(cells)[0] if self.kind == "number" else cells.iloc[0]
-        return None if pd.isna(cell) else as_category(cell)
+    def plain(self, cells: pd.Series) -> list[Plain]:
+        """The cells as conditions take them: plain Python values in one spelling, and None for missing."""
+        if self.kind == "category":
+            codes, found = self.factorize(cells)
+            return [found[code] for code in codes]
+        convert = moment_at if self.dates else float
+        return [None if np.isnan(value) else convert(value) for value in self.encode(cells).tolist()]
+
+    def factorize(self, cells: pd.Series) -> tuple[np.ndarray, list[Category | None]]:
+        """The category that each different cell stands for, and each cell's position among those."""
+        codes, found = pd.factorize(cells)
+        return codes, [*(self.category_of(as_category(cell)) for cell in found), self.category_of(None)]
+
+    def category_of(self, cell: Category | None) -> Category | None:
+        return self._category_by_spelling.get(cell, cell)
+
+    @cached_property
+    def _category_by_spelling(self) -> dict[Category | None, Category | None]:
+        return dict(self.spellings)
 
     def _numbers(self, cells: pd.Series) -> np.ndarray:
         try:
@@ -141,12 +167,29 @@ def as_frame(rows: Any) -> pd.DataFrame:
         return pd.DataFrame([dict(rows)])
     if isinstance(rows, list | tuple) and rows and isinstance(rows[0], Mapping | list | tuple):
         return pd.DataFrame(list(rows))
+    if not isinstance(rows, np.ndarray) and (frame := _from_other_library(rows)) is not None:
+        return frame
     array = np.asarray(rows)
     if array.ndim != 2:
         raise TableError(
             f"The rows have {array.ndim} dimensions, but a table has 2. Reshape your data to (rows, columns)."
         )
     return pd.DataFrame(array, copy=False)
+
+
+def _from_other_library(rows: Any) -> pd.DataFrame | None:
+    """A table of polars, Arrow or the like. As an array it would lose its names and its types."""
+    import narwhals  # only these tables need it
+
+    try:
+        table = narwhals.from_native(
+            pa.table(rows) if isinstance(rows, pa.RecordBatch) else rows, pass_through=True
+        )
+    except narwhals.exceptions.DuplicateError:
+        raise TableError("Two columns of the table have one name. Rename one of them.") from None
+    if isinstance(table, narwhals.LazyFrame):
+        table = table.collect()
+    return table.to_pandas() if isinstance(table, narwhals.DataFrame) else None
 
 
 def named(rows: Any) -> pd.DataFrame:

@@ -1,9 +1,12 @@
 """Conditions and tests in plain words, in the table's own names and units."""
 
 import re
+from datetime import datetime
+from typing import Any
 
 from trepan_core.phrases import joined, number_words, one_line, value_words
-from trepan_core.tables.schema import Category, Column, Schema
+from trepan_core.tables.dates import moment_at
+from trepan_core.tables.schema import Category, Column, Schema, as_category
 from trepan_core.tree.conditions import Condition, Op, Test
 
 _READS_AS_GRAMMAR = re.compile(r"^\s|\s$|^$|,|;|\b(and|or|nor)\b|^(not|neither)\b|^(missing|known)$")
@@ -13,6 +16,20 @@ def category_words(category: Category) -> str:
     """A category inside a sentence: in quotes if it could be taken for a part of that sentence."""
     words = value_words(category)
     return f'"{words}"' if _READS_AS_GRAMMAR.search(words) else words
+
+
+def cell_words(cell: Any) -> str:
+    """A date shows its time only if it has one."""
+    words = value_words(as_category(cell))
+    return words.removesuffix(" 00:00:00") if isinstance(cell, datetime) else words
+
+
+def bound_words(op: Op, threshold: float, column: Column) -> str:
+    """Such as "above 54" or "after 2022-03-01". The last second of a day or a minute stands for all of it."""
+    if not column.dates:
+        return f"{'above' if op is Op.ABOVE else 'at most'} {number_words(threshold)}"
+    moment = re.sub("( 23:59)?:59$", "", str(moment_at(threshold)))
+    return f"{'after' if op is Op.ABOVE else 'on or before'} {moment}"
 
 
 def condition_words(condition: Condition, schema: Schema) -> str:
@@ -36,6 +53,8 @@ def is_flag(column: Column) -> bool:
 
 
 def _threshold_words(condition: Condition, column: Column) -> str:
+    if column.dates:
+        return f"is {bound_words(condition.op, condition.threshold, column)}"
     if is_flag(column) and 0 <= condition.threshold < 1:
         return f"is {int(condition.op is Op.ABOVE)}"
     if condition.op is Op.AT_MOST and condition.threshold == column.low == 0:

@@ -1,12 +1,14 @@
 """Conditions on one column, and m-of-n tests over them."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from trepan_core.tables.dates import seconds_at
 from trepan_core.tables.schema import Category, as_category
 
 
@@ -52,10 +54,12 @@ class Condition:
         }.get(self.op, False)
 
     def holds(self, cell: Any) -> bool:
+        """For a cell as `Column.plain` gives it."""
         if pd.isna(cell):
             return self.if_missing
         match self.op:
             case Op.AT_MOST | Op.ABOVE:
+                cell = seconds_at(cell) if isinstance(cell, datetime) else cell
                 number = cell if isinstance(cell, np.float32) else float(cell)
                 return bool(number <= self.threshold) == (self.op is Op.AT_MOST)
             case Op.ONE_OF | Op.NOT_ONE_OF:

@@ -1,7 +1,6 @@
 """A node's rule, and one row's reasons, in plain words."""
 
 from dataclasses import dataclass
-from math import isfinite
 from typing import Any, Self
 
 import pandas as pd
@@ -9,7 +8,14 @@ import pandas as pd
 from trepan_core.errors import TableError
 from trepan_core.phrases import joined, number_words, one_line
 from trepan_core.tables.schema import Schema, as_category
-from trepan_core.tree.condition_text import category_words, condition_lines, heading, inline_words, is_flag
+from trepan_core.tree.condition_text import (
+    category_words,
+    cell_words,
+    condition_lines,
+    heading,
+    inline_words,
+    is_flag,
+)
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import Node
 from trepan_core.tree.spans import Span
@@ -80,7 +86,7 @@ def cells_of(row: Any, schema: Schema, names: list[str]) -> dict[str, Any]:
     frame = schema.select(row, names)
     if len(frame) != 1:
         raise TableError(f"Reasons are for one row, but {len(frame):,} were given. Pass rows.iloc[0], say.")
-    return {name: schema[name].plain(frame[name]) for name in names}
+    return {name: schema[name].plain(frame[name])[0] for name in names}
 
 
 def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schema) -> str:
@@ -99,10 +105,9 @@ def _fact(span: Span, cell: Any, schema: Schema) -> str:
     column, name = schema[span.column], one_line(span.column)
     if pd.isna(cell):
         return f"{name} is missing"
-    if column.kind == "number":
-        value, is_plain = number_words(cell), is_flag(column) and cell in (0, 1)
-        bounds = (("above", span.above), ("at most", span.at_most))
-        remark = ", ".join(f"{side} {number_words(bound)}" for side, bound in bounds if isfinite(bound))
+    if column.kind != "category":
+        value = cell_words(cell) if column.dates else number_words(cell)
+        is_plain, remark = is_flag(column) and cell in (0, 1), ", ".join(span.bounds(column))
     else:
         category = as_category(cell)
         value = category_words(category)

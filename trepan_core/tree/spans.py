@@ -1,12 +1,12 @@
 """The values of one column that several conditions leave open."""
 
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, isfinite
 from typing import Self
 
 from trepan_core.phrases import number_words, one_line
-from trepan_core.tables.schema import Category, Schema
-from trepan_core.tree.condition_text import condition_words, or_missing
+from trepan_core.tables.schema import Category, Column, Schema
+from trepan_core.tree.condition_text import bound_words, condition_words, or_missing
 from trepan_core.tree.conditions import Condition, Op
 
 
@@ -46,13 +46,21 @@ class Span:
         rest = self.meeting(condition)
         return not (rest.may_be_known or rest.may_be_missing)
 
+    def bounds(self, column: Column) -> list[str]:
+        sides = (Op.ABOVE, self.above), (Op.AT_MOST, self.at_most)
+        return [bound_words(op, bound, column) for op, bound in sides if isfinite(bound)]
+
     def words(self, schema: Schema) -> str:
-        name = one_line(self.column)
+        name, column = one_line(self.column), schema[self.column]
         if not self.may_be_known:
             return f"{name} is missing" if self.may_be_missing else f"{name} has no possible value"
         if -inf < self.above and self.at_most < inf:
-            between = f"{number_words(self.above)} < {name} ≤ {number_words(self.at_most)}"
-            return between + or_missing(self.may_be_missing, schema[self.column])
+            between = (
+                f"{name} is {' and '.join(self.bounds(column))}"
+                if column.dates
+                else f"{number_words(self.above)} < {name} ≤ {number_words(self.at_most)}"
+            )
+            return between + or_missing(self.may_be_missing, column)
         return condition_words(replace(self._as_condition(), if_missing=self.may_be_missing), schema)
 
     def _as_condition(self) -> Condition:

@@ -178,7 +178,7 @@ class Tree:
         return export.to_sql(self)
 
     def to_python(self) -> str:
-        """A module with no imports that defines `predict(row: dict)`."""
+        """A module that needs only Python itself, and defines `predict(row: dict)`."""
         return export.to_python(self)
 
     def to_json(self) -> str:

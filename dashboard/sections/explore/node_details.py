@@ -53,7 +53,7 @@ def node_distributions(cases: Cases, node: Node) -> None:
     for index, condition in enumerate(test.conditions):
         has_cut = condition.op in (Op.AT_MOST, Op.ABOVE)
         values = distribution(cases, condition.column, condition.threshold if has_cut else None)
-        why = "missing" if values.column.kind == "number" else "missing or rare"
+        why = "missing or rare" if values.column.kind == "category" else "missing"
         left_out = f" :gray[· {values.n_left_out:,} {why}]" if values.n_left_out else ""
         with grid.container(gap="xxsmall"):
             st.markdown(f"**{markdown_text(condition_words(condition, tree.schema))}**{left_out}")

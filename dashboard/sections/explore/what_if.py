@@ -1,9 +1,11 @@
 """Follow one row through the tree, and change it."""
 
 from collections.abc import Callable
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.escaping import markdown_text
@@ -94,13 +96,23 @@ def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:
         options = list(dict.fromkeys([*column.categories, *([] if value is None else [value])]))
         first = None if may_be_empty else 0
         st.selectbox(label, options, first, value_words, placeholder="missing", **showing(key, value, edit))
+        return
+
+    def edit_filled(new: Any) -> None:
+        if new is None and not may_be_empty:
+            raise TableError(f'"{column.name}" is never empty in the table, so it needs a {column.kind}.')
+        edit(datetime(new.year, new.month, new.day) if type(new) is date else new)
+
+    [plain] = column.plain(pd.Series([value], name=column.name))
+    if column.dates:
+        # Left to itself, the calendar offers only ten years on each side.
+        limits: dict[str, Any] = {"min_value": date.min, "max_value": date.max, "format": "YYYY-MM-DD"}
+        if column.dates.has_times:
+            st.datetime_input(label, None, step=60, **limits, **showing(key, plain, edit_filled))
+        else:
+            day = plain.date() if isinstance(plain, datetime) else None
+            st.date_input(label, None, **limits, **showing(key, day, edit_filled))
     else:
-
-        def edit_number(number: float | None) -> None:
-            if number is None and not may_be_empty:
-                raise TableError(f'"{column.name}" is never empty in the table, so it needs a number.')
-            edit(number)
-
         step = (column.high - column.low) / 100 if column.decimals is None else 10.0**-column.decimals
         st.number_input(
             label,
@@ -108,5 +120,5 @@ def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:
             step=step or 1.0,
             format="%.10g",
             placeholder="missing",
-            **showing(key, None if value is None else float(value), edit_number),
+            **showing(key, plain, edit_filled),
         )

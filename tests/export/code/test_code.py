@@ -1,18 +1,15 @@
 """The SQL and Python exports give exactly the tree's answers."""
 
 import ast
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from datetime import date
 
-import duckdb
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 
+from tests.export.code.running import by_duckdb, by_python, by_sqlite, predictor
 from tests.export.trees import (
     AWKWARD,
     AWKWARD_SCHEMA,
@@ -30,32 +27,6 @@ from trepan_core.errors import TrepanError
 from trepan_core.tables.schema import Column, Schema
 from trepan_core.targets import Classes
 from trepan_core.tree import Op, Tree
-
-
-def by_sqlite(tree, rows):
-    names = ", ".join('"' + name.replace('"', '""') + '"' for name in rows)
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE t ({names})")
-        database.executemany(
-            f"INSERT INTO t VALUES ({', '.join('?' * rows.shape[1])})", rows.to_numpy().tolist()
-        )
-        return [answer for (answer,) in database.execute(f"SELECT {tree.to_sql()} FROM t")]
-
-
-def by_duckdb(tree, rows):
-    duckdb.register("t", pa.Table.from_pandas(rows))
-    return [answer for (answer,) in duckdb.execute(f"SELECT {tree.to_sql()} FROM t").fetchall()]
-
-
-def predictor(tree):
-    module = {}
-    exec(tree.to_python(), module)
-    return module["predict"]
-
-
-def by_python(tree, rows):
-    return list(map(predictor(tree), rows.to_dict("records")))
-
 
 runners = pytest.mark.parametrize("run", [by_sqlite, by_duckdb, by_python])
 

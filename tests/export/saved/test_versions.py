@@ -32,7 +32,10 @@ def as_version_1(value):
 
 def reopened(path):
     file = json.loads(path.read_bytes())
-    return file, json.loads((Explanation if file["explanation"] else Tree).load(path).to_json())
+    again = json.loads((Explanation if file["explanation"] else Tree).load(path).to_json())
+    for column in again["tree"]["schema"]["columns"]:
+        assert (column.pop("spellings"), column.pop("dates")) == ([], None)
+    return file, again
 
 
 @pytest.mark.parametrize("name", ["explanation-v1.json", "late-class-v1.json", "tree-v1.json"])

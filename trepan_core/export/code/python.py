@@ -1,13 +1,15 @@
-"""The tree as a Python module that imports nothing."""
+"""The tree as a Python module that needs no other package."""
 
 from collections.abc import Iterator
 
+from trepan_core.export.code.cells import as_written, first_moment_after
 from trepan_core.export.code.nesting import Chain, chain_of
+from trepan_core.tables.schema import Column, Schema
 from trepan_core.tree import Condition, Op, Test, Tree
 
 _MODULE = '''\
 """A decision tree that imitates a model."""
-{note}
+{note}{imports}
 
 def predict(row: dict):
     """The tree's answer for one row, given by column name. A missing value is None or NaN."""
@@ -52,6 +54,31 @@ def at_least(m, *conditions):
     return sum(conditions) >= m
 '''
 
+_FOR_DATES = """
+
+def as_datetime(value, text_format):
+    if hasattr(value, "astype") and not isinstance(value, str):  # numpy.datetime64, of any unit
+        value = value.astype("datetime64[s]")
+    try:
+        return datetime.strptime(value.strip(), text_format)
+    except (AttributeError, TypeError, ValueError):
+        return datetime.fromisoformat(str(value).strip())
+
+
+def before(value, limit, text_format=None, if_missing=False):
+    if is_missing(value):
+        return if_missing
+    value, limit = as_datetime(value, text_format), datetime.fromisoformat(limit)
+    if value.tzinfo and limit.tzinfo:
+        return value < limit
+    return value.replace(tzinfo=None) < limit.replace(tzinfo=None)
+
+
+def on_or_after(value, limit, text_format=None, if_missing=False):
+    return if_missing if is_missing(value) else not before(value, limit, text_format)
+"""
+
+_DATE_FUNCTIONS = {Op.AT_MOST: "before", Op.ABOVE: "on_or_after"}
 _FUNCTIONS = {
     Op.AT_MOST: "at_most",
     Op.ABOVE: "above",
@@ -65,28 +92,41 @@ _FUNCTIONS = {
 def to_python(tree: Tree) -> str:
     # Not on the second line, where a name with "coding:" in it would set the file's encoding.
     note = f"\n# {tree.target.note}\n" if tree.target.note else ""
-    return _MODULE.format(note=note, body="\n".join(_lines(chain_of(tree), "    ")))
+    body = "\n".join(_lines(chain_of(tree), tree.schema, "    "))
+    if any(tree.schema[name].dates for name in tree.tested_columns):
+        return _MODULE.format(note=note, imports="\nfrom datetime import datetime\n", body=body) + _FOR_DATES
+    return _MODULE.format(note=note, imports="", body=body)
 
 
-def _lines(chain: Chain, indent: str) -> Iterator[str]:
+def _lines(chain: Chain, schema: Schema, indent: str) -> Iterator[str]:
     for test, then in chain.branches:
-        yield f"{indent}if {_test(test, indent)}:"
-        yield from _lines(then, indent + "    ")
+        yield f"{indent}if {_test(test, schema, indent)}:"
+        yield from _lines(then, schema, indent + "    ")
     yield f"{indent}return {chain.otherwise!r}"
 
 
-def _test(test: Test, indent: str) -> str:
+def _test(test: Test, schema: Schema, indent: str) -> str:
+    conditions = [_condition(condition, schema[condition.column]) for condition in test.conditions]
     if test.n == 1:
-        return _condition(test.conditions[0])
-    arguments = [str(test.m), *map(_condition, test.conditions)]
+        return conditions[0]
+    arguments = [str(test.m), *conditions]
     return "at_least(\n" + "".join(f"{indent}    {argument},\n" for argument in arguments) + f"{indent})"
 
 
-def _condition(condition: Condition) -> str:
-    arguments = [f"row[{condition.column!r}]"]
-    if condition.op not in (Op.MISSING, Op.KNOWN):
-        is_numeric = condition.op in (Op.AT_MOST, Op.ABOVE)
-        arguments.append(repr(float(condition.threshold) if is_numeric else list(condition.categories)))
-        if condition.if_missing:
-            arguments.append("if_missing=True")
-    return f"{_FUNCTIONS[condition.op]}({', '.join(arguments)})"
+def _condition(condition: Condition, column: Column) -> str:
+    condition, cell = as_written(condition, column), f"row[{column.name!r}]"
+    function = _FUNCTIONS[condition.op]
+    arguments: list[object]
+    match condition.op:
+        case Op.MISSING | Op.KNOWN:
+            return f"{function}({cell})"
+        case Op.AT_MOST | Op.ABOVE if column.dates:
+            function = _DATE_FUNCTIONS[condition.op]
+            limit, text_format = first_moment_after(condition, column.dates), column.dates.text_format
+            arguments = [limit, text_format] if text_format else [limit]
+        case Op.AT_MOST | Op.ABOVE:
+            arguments = [float(condition.threshold)]
+        case _:
+            arguments = [list(condition.categories)]
+    ending = ", if_missing=True" if condition.if_missing else ""
+    return f"{function}({cell}, {', '.join(map(repr, arguments))}{ending})"

@@ -13,10 +13,11 @@ from trepan_core.evaluation.scorecard import constant_answer
 from trepan_core.export.pictures.picture import to_legible_svg
 from trepan_core.export.report.ranges import ranges_svg
 from trepan_core.export.view import held_out_notes, scene_of, script, style_sheet
-from trepan_core.phrases import counted, one_line, percent, value_words
+from trepan_core.phrases import counted, one_line, percent
 from trepan_core.result import Explanation
-from trepan_core.tables.schema import as_category, as_frame
+from trepan_core.tables.schema import as_frame
 from trepan_core.tree import Tree
+from trepan_core.tree.condition_text import cell_words
 
 MOST_ROWS = 500
 _PRINTED_WIDTH = 1_000
@@ -63,7 +64,7 @@ def _examples(tree: Tree, rows: Any, numbered: list[str]) -> list[dict[str, Any]
     leaves = [tree.nodes[position] for position in tree.apply(rows)]
     return [
         {
-            "cells": ["" if pd.isna(cell) else value_words(as_category(cell)) for cell in cells],
+            "cells": ["" if pd.isna(cell) else cell_words(cell) for cell in cells],
             "leaf": leaf,
             "rule": numbered.index(leaf.path) + 1,
         }

@@ -1,6 +1,8 @@
 """Checks that a loaded tree makes sense. Right types are not enough for the compiled prediction loop."""
 
+import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from itertools import pairwise
 from math import isclose
 
@@ -10,7 +12,8 @@ from trepan_core.growth.steps import Step
 from trepan_core.limits import MAX_CLASSES, MAX_COLUMNS
 from trepan_core.result import Explanation
 from trepan_core.settings import SETTINGS
-from trepan_core.tables.schema import Schema
+from trepan_core.tables.dates import DateStyle, seconds_at
+from trepan_core.tables.schema import Column, Schema
 from trepan_core.targets import Classes, Numbers, Target
 from trepan_core.targets.scores import Explained, Miss, Score, Share
 from trepan_core.tree import Condition, Node, Op, Test, Tree
@@ -62,6 +65,34 @@ def _validate_schema(schema: Schema) -> None:
         if column.kind == "number":
             is_text = isinstance(column.typical, str)
             require(not (is_text or column.categories), f"{where} holds both numbers and categories")
+        require((column.kind == "date") == bool(column.dates), f"{where} contradicts itself about dates")
+        if column.dates:
+            require(_has_possible_dates(column, column.dates), f"the dates of {where} are impossible")
+        require(_has_possible_spellings(column), f"the spellings of {where} are impossible")
+
+
+def _are_moments(*seconds: float) -> bool:
+    return all(one % 1 == 0 and seconds_at(datetime.min) <= one < seconds_at(datetime.max) for one in seconds)
+
+
+def _has_possible_dates(column: Column, style: DateStyle) -> bool:
+    try:
+        typical = datetime.fromisoformat(str(column.typical or "2000-01-01")).replace(tzinfo=style.clock)
+        if style.text_format:
+            example = datetime(2000, 1, 1, tzinfo=typical.tzinfo or UTC)
+            datetime.strptime(example.strftime(style.text_format), style.text_format)
+    except (ValueError, KeyError, OSError, re.error):
+        return False
+    return not column.categories and _are_moments(column.low, column.high)
+
+
+def _has_possible_spellings(column: Column) -> bool:
+    categories = dict(column.spellings)
+    return not column.spellings or (
+        column.kind == "category"
+        and len(categories) == len(column.spellings)
+        and categories.keys().isdisjoint([*column.categories, *categories.values()])
+    )
 
 
 def _validate_target(target: Target) -> None:
@@ -130,6 +161,8 @@ def _fits(condition: Condition, schema: Schema) -> bool:
     column = schema[condition.column]
     if condition.op in (Op.ONE_OF, Op.NOT_ONE_OF):
         return bool(condition.categories) and set(condition.categories) <= set(column.categories)
+    if column.dates:
+        return _are_moments(condition.threshold, condition.threshold + 1)
     return column.kind == "number" or condition.op in (Op.MISSING, Op.KNOWN)
 
 

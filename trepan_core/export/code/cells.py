@@ -1,0 +1,50 @@
+"""Conditions as code must put them: on the cells as the table has them, not as the tree reads them."""
+
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+from trepan_core.errors import TrepanError
+from trepan_core.phrases import quoted
+from trepan_core.tables.dates import DateStyle, as_dates, moment_at
+from trepan_core.tables.schema import Column
+from trepan_core.tree import Condition, Op
+
+
+def as_written(condition: Condition, column: Column) -> Condition:
+    """The same condition for cells in any of their spellings."""
+    if not column.spellings:
+        return condition
+    others_meet = condition.op in (Op.NOT_ONE_OF, Op.KNOWN)
+    exceptions = [
+        cell
+        for cell, category in column.spellings
+        if cell is not None and condition.holds(category) != others_meet
+    ]
+    if_missing = condition.holds(column.category_of(None))
+    if not exceptions and if_missing == condition.if_missing:
+        return condition
+    op, categories = Op.NOT_ONE_OF if others_meet else Op.ONE_OF, (*condition.categories, *exceptions)
+    return Condition(condition.column, op, categories=categories, if_missing=if_missing)
+
+
+def first_moment_after(condition: Condition, style: DateStyle, separator: str = " ") -> str:
+    """In ISO 8601, and no longer than it must be: as text, "2022-03-02" comes before "2022-03-02 00:00"."""
+    moment = moment_at(condition.threshold + 1)
+    if style.zone:
+        return _with_offset(moment, style, condition.column).isoformat(separator)
+    text = moment.isoformat(separator).removesuffix(":00")
+    return text.removesuffix(f"{separator}00:00")
+
+
+def _with_offset(moment: datetime, style: DateStyle, name: str) -> datetime:
+    sides = (moment - timedelta(seconds=1), moment)
+    if all(
+        side.replace(tzinfo=style.clock).timestamp() < side.replace(tzinfo=style.clock, fold=1).timestamp()
+        for side in sides
+    ):
+        raise TrepanError(
+            f"The tree divides {quoted(name)} at {moment}, which came twice as the clocks went back. "
+            "Convert that column to UTC and grow the tree again."
+        )
+    return as_dates(pd.Series([moment]), style).iloc[0]
