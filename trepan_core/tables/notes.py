@@ -8,7 +8,7 @@ import pandas as pd
 from trepan_core.phrases import listed, quoted
 from trepan_core.tables.reading.frames import NOTES
 from trepan_core.tables.reading.options import MISSING
-from trepan_core.tables.reading.text_column import GAP_WORDS
+from trepan_core.tables.reading.text_column import GAP_MARKS, GAP_WORDS
 from trepan_core.tables.schema import column_names
 
 # Beyond this a column is names or free text, where near twins are no surprise.
@@ -49,8 +49,8 @@ def _twin_notes(name: str, spellings: list[str]) -> list[str]:
 
 def _gap_notes(name: str, spellings: list[str]) -> list[str]:
     return [
-        f"In the column {quoted(name)}, {quoted(word)} counts as a category. If it means missing, as it does "
-        f"to pandas.read_csv, list it under {MISSING}."
-        for word in GAP_WORDS
+        f"In the column {quoted(name)}, {quoted(word)} counts as a category. If it means missing, "
+        f"{'as it does to pandas.read_csv, ' * (word in GAP_WORDS)}list it under {MISSING}."
+        for word in (*GAP_WORDS, *GAP_MARKS)
         if word in spellings
     ]

@@ -122,10 +122,10 @@ def test_decimal_commas_typed_as_text_do_not_turn_real_numbers_into_thousands():
     assert read(content, decimal="comma").to_dict("list") == {"real": [1.234, 5.678], "typed": [2.5, 3.5]}
 
 
-def test_dates_in_a_sheet_start_as_ignored():
+def test_dates_in_a_sheet_are_dates():
     rows = read(workbook(data=[["day", "n"], [date(2024, 1, 31), 1], [date(2024, 2, 1), 2]]))
     assert rows["day"].tolist() == ["2024-01-31", "2024-02-01"]
-    assert guess_roles(rows)["day"] == Role.IGNORED
+    assert guess_roles(rows)["day"] == Role.DATE
 
 
 def test_parquet_keeps_its_declared_types_and_notes_what_it_cannot_use():
@@ -140,7 +140,7 @@ def test_parquet_keeps_its_declared_types_and_notes_what_it_cannot_use():
     )
     rows = read(saved(lambda file: parquet.write_table(table, file)))
     assert rows.iloc[0].tolist() == ["007", 1.25, pd.Timestamp("2024-01-31")]
-    assert guess_roles(rows) == {"code": Role.CATEGORY, "price": Role.NUMBER, "day": Role.IGNORED}
+    assert guess_roles(rows) == {"code": Role.CATEGORY, "price": Role.NUMBER, "day": Role.DATE}
     assert table_notes(rows) == ['Columns of lists, records or bytes were left out: "tags" and "photo".']
 
 
@@ -211,3 +211,33 @@ def test_arff_strings_may_hold_quotes_and_accents():
 def test_a_faulty_arff_line_is_named(content, message):
     with pytest.raises(TableError, match=message):
         read(content.encode())
+
+
+@pytest.mark.parametrize(
+    ("line", "is_weighted"),
+    [
+        ("2.5\t'light, rain'\t1", False),
+        ("2.5 \t\t'light, rain',\t1\t% so", False),
+        ("{0 2.5\t1 'light, rain'\t2\t1}", False),
+        ("2.5,'light, rain',1, {5}", True),
+        ("2.5\t'light, rain'\t1\t{0.5} % so", True),
+        ("{0 2.5, 1 'light, rain', 2 1},{5}", True),
+    ],
+)
+def test_arff_rows_may_have_tabs_and_weights(line, is_weighted):
+    rows = read(f"{ARFF}{line}\n".encode())
+    assert rows.iloc[-1].tolist() == [2.5, "light, rain", "1"]
+    assert any("weights" in note for note in table_notes(rows)) == is_weighted
+
+
+def test_a_stray_cell_stops_only_the_xlsx_sheet_that_holds_it():
+    book = openpyxl.Workbook()
+    for row in ("a", "b"), (1, 2):
+        book.active.append(row)
+    book.active["CA1000000"].number_format = "0.0"
+    notes = book.create_sheet("notes")
+    notes["A1"] = notes["CA1000000"] = "x"
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue(), sheet="Sheet").to_dict("list") == {"a": [1], "b": [2]}
+    with pytest.raises(TableError, match="row 1,000,000 and column 79"):
+        read(file.getvalue(), sheet="notes")

@@ -11,6 +11,8 @@ import numpy as np
 import openpyxl
 import pyarrow as pa
 import pytest
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
 from pyarrow import parquet
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The memory cap relies on Linux.")
@@ -43,6 +45,19 @@ def huge_file(path):
 def workbook(path, cell="A1"):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active[cell] = 1
+    book.save(path)
+
+
+def ods_with_a_far_cell(path):
+    book, sheet = OpenDocumentSpreadsheet(), Table(name="data")
+    first, gap, last = TableRow(), TableRow(numberrowsrepeated=999_998), TableRow()
+    gap.addElement(TableCell())
+    last.addElement(TableCell(numbercolumnsrepeated=89))
+    for row in first, last:
+        row.addElement(TableCell(valuetype="float", value=1))
+    for row in first, gap, last:
+        sheet.addElement(row)
+    book.spreadsheet.addElement(sheet)
     book.save(path)
 
 
@@ -87,6 +102,8 @@ CASES = {
     "bomb.xlsx": (workbook_that_claims(2_000_000_001), "limit of 2 GB"),
     "understated.xlsx": (workbook_that_claims(10), "damaged"),
     "far corner.xlsx": (lambda path: workbook(path, "XFD1048576"), "too many cells"),
+    "far cell.xlsx": (lambda path: workbook(path, "CL1000000"), "row 1,000,000 and column 90"),
+    "far cell.ods": (ods_with_a_far_cell, "row 1,000,000 and column 90"),
     "wide.xlsx": (lambda path: workbook(path, "XFD2"), "limit of 5,000 columns"),
     "long.parquet": (parquet_of(lambda: pa.nulls(5_000_001, pa.int8())), "limit of 5,000,000 rows"),
     "one word.parquet": (

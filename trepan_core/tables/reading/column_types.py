@@ -13,7 +13,7 @@ from trepan_core.errors import TableError
 from trepan_core.phrases import listed, quoted
 from trepan_core.tables.reading.numerals import Numerals
 from trepan_core.tables.reading.options import MISSING, TEXT
-from trepan_core.tables.reading.text_column import GAPS, TextColumn
+from trepan_core.tables.reading.text_column import GAP_MARKS, GAPS, TextColumn
 
 TRUE = ("True", "TRUE", "true")
 FALSE = ("False", "FALSE", "false")
@@ -29,7 +29,7 @@ def from_words(column: Numerals, mark: str, missing: Iterable[str]) -> Any:
     true, false = words.among(TRUE), words.among(FALSE)
     if (true | false).any() and (true | false | column.gaps).all():
         return truth_values(true[words.codes], column.gaps[words.codes])
-    return text_values(words, missing)
+    return text_values(words, [*gaps_among_text(words), *missing])
 
 
 def check_no_strays(column: Numerals, mark: str, way_out: str) -> None:
@@ -67,6 +67,12 @@ def truth_values(true: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return values
 
 
-def text_values(words: TextColumn, missing: Iterable[str]) -> Any:
-    distinct = pc.if_else(words.among([*GAPS, *missing]), None, words.distinct).cast(pa.large_string())
+def gaps_among_text(words: TextColumn) -> list[str]:
+    """Where a column has "?" beside another kind of gap, the file itself tells the two apart."""
+    kinds = set(words.distinct.filter(words.among(GAPS)).to_pylist())
+    return list(kinds - set(GAP_MARKS) if len(kinds) > 1 else kinds)
+
+
+def text_values(words: TextColumn, gaps: Iterable[str]) -> Any:
+    distinct = pc.if_else(words.among(gaps), None, words.distinct).cast(pa.large_string())
     return pd.array(distinct.take(words.codes), dtype="str")

@@ -10,17 +10,26 @@ import pyarrow as pa
 
 from trepan_core.errors import TableError
 from trepan_core.phrases import listed, quoted
-from trepan_core.tables.reading.column_types import checked_numbers, from_words, text_values, truth_values
+from trepan_core.tables.reading.as_written import written_forms
+from trepan_core.tables.reading.column_types import (
+    checked_numbers,
+    from_words,
+    gaps_among_text,
+    text_values,
+    truth_values,
+)
 from trepan_core.tables.reading.grid import Grid, is_text
 from trepan_core.tables.reading.hints import Hints
 from trepan_core.tables.reading.numerals import MAX_CODES, Numerals, decimal_mark
 from trepan_core.tables.reading.options import DECIMAL, TEXT
-from trepan_core.tables.reading.text_column import TextColumn, as_mask, tidy
+from trepan_core.tables.reading.text_column import GAPS, TextColumn, as_mask, tidy
 from trepan_core.tables.schema import column_names
 
 # Keys in the `attrs` of a table that was read from a file.
 NOTES = "reading_notes"
 KEPT_AS_TEXT = "kept_as_text"
+AS_WRITTEN = "as_written"
+"""Where pandas would see a column otherwise: its name, and pairs of our value and the cell as written."""
 ORIGIN = "origin"
 """The file's name, its SHA-256, and the reading options that were given."""
 
@@ -32,15 +41,18 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
     names = names_for(grid.header, len(grid.columns))
     if unknown := [name for name in hints.text if name not in names]:
         raise TableError(f"It has no column {listed(unknown)}, only {listed(names)}. Correct {TEXT}.")
-    kept_as_text = {*hints.text, *(names[position] for position in declared_text)}
+    declared = {names[position] for position in declared_text}
+    kept_as_text = {*hints.text, *declared}
+    words: dict[str, TextColumn] = {}
 
     def examine(name: str, cells: pa.ChunkedArray) -> Any:
         if name in kept_as_text:
-            return text_values(
-                TextColumn.of(name, cells.cast(pa.large_string()), grid.row_numbers), hints.missing
-            )
+            words[name] = TextColumn.of(name, cells.cast(pa.large_string()), grid.row_numbers)
+            gaps = GAPS if name in declared else gaps_among_text(words[name])
+            return text_values(words[name], [*gaps, *hints.missing])
         if is_text(cells):
-            return Numerals(TextColumn.of(name, cells, grid.row_numbers), hints.missing)
+            words[name] = TextColumn.of(name, cells, grid.row_numbers)
+            return Numerals(words[name], hints.missing)
         return _from_typed(name, cells, grid.row_numbers, hints.missing)
 
     # Arrow and numpy release the interpreter, so columns are converted side by side.
@@ -55,7 +67,14 @@ def to_frame(grid: Grid, hints: Hints, declared_text: Collection[int] = ()) -> p
     notes = [note for name, column in open_columns.items() if (note := _note(column, columns[name], mark))]
     if not hints.decimal and grid.usual_mark not in (None, mark):
         notes.append(f'Cells such as "1,2" were read as decimals. If they are lists, set {DECIMAL} to point.')
-    remarks = {NOTES: (*grid.notes, *notes), KEPT_AS_TEXT: tuple(sorted(kept_as_text))}
+    forms = (
+        (name, written_forms(words[name], columns[name], hints.missing)) for name in names if name in words
+    )
+    remarks = {
+        NOTES: (*grid.notes, *notes),
+        KEPT_AS_TEXT: tuple(sorted(kept_as_text)),
+        AS_WRITTEN: tuple((name, pairs) for name, pairs in forms if pairs),
+    }
     rows.attrs = {key: value for key, value in remarks.items() if value}
     return rows
 

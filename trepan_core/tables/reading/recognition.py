@@ -33,6 +33,7 @@ BINARY_FORMATS = {
     rb"PAR1[\x00-\x08\x15-\x1f]": "parquet",
     rb"\x93NUMPY": "npy",
 }
+# With gbk or cp949 here, some Western files pass for them, and Chinese ones often for Korean.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 TEXT_FORMATS = {rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b": "arff"}
 NOT_TABLES = {
@@ -104,7 +105,10 @@ def _read(data: bytes, hints: Hints) -> pd.DataFrame:
     data = (data if encoding == "utf_8" else text.encode()).removeprefix(BOM_UTF8)
     rows = _read_as(_recognise(data, TEXT_FORMATS) or "delimited", data, hints)
     if encoding == "cp1252" and not hints.encoding:
-        note = f"The text was read as Western European (cp1252). If letters look wrong, set {ENCODING}."
+        note = (
+            f"The text was read as Western European (cp1252). If letters look wrong, set {ENCODING}: to gbk "
+            "for Chinese, cp949 for Korean, cp932 for Japanese or cp1250 for Central European."
+        )
         rows.attrs[NOTES] = (*rows.attrs.get(NOTES, ()), note)
     return rows
 

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# These mean missing wherever they stand.
-GAPS = ("", "?", "NaN", "nan", "<NA>", "#N/A", "\\N")
-# These do so only among numbers: "NA" is also Namibia, and "None" a kind of garage.
+# To pandas these are text, and so they are to us in a column of text that has other gaps too.
+GAP_MARKS = ("?", "\\N")
+GAPS = ("", "NaN", "nan", "<NA>", "#N/A", *GAP_MARKS)
+# These mean missing only among numbers: "NA" is also Namibia, and "None" a kind of garage.
 GAP_WORDS = ("NA", "N/A", "n/a", "None", "NULL", "null")
 NUMBER_GAPS = (*GAPS, *GAP_WORDS, "na", "n.a.", "NAN", "none", "Null", ".")
 
@@ -21,6 +22,8 @@ PADDING = " \t\r\n\0\u200b\ufeff"
 class TextColumn:
     name: str
     distinct: pa.Array
+    written: pa.Array
+    """The same words before they were tidied."""
     codes: np.ndarray
     """For each cell, the position of its word in `distinct`."""
     row_numbers: np.ndarray
@@ -31,7 +34,9 @@ class TextColumn:
         encoded = pc.dictionary_encode(cells.fill_null("") if cells.null_count else cells)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        return cls(name, tidy(encoded.dictionary), encoded.indices.to_numpy(), row_numbers)
+        return cls(
+            name, tidy(encoded.dictionary), encoded.dictionary, encoded.indices.to_numpy(), row_numbers
+        )
 
     def among(self, words: Iterable[str]) -> np.ndarray:
         return as_mask(pc.is_in(self.distinct, pa.array(words, self.distinct.type)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from trepan_core.errors import TableError
 from trepan_core.phrases import quoted
 from trepan_core.tables.reading.compression import count_byte
-from trepan_core.tables.reading.frames import to_frame
+from trepan_core.tables.reading.frames import AS_WRITTEN, to_frame
 from trepan_core.tables.reading.grid import Grid
 from trepan_core.tables.reading.header import Row
 from trepan_core.tables.reading.hints import Hints
@@ -21,8 +21,10 @@ ATTRIBUTE = re.compile(
     rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(numeric|real|integer)\b|string\b|date\b)",
     re.IGNORECASE,
 )
-CELL = re.compile(rf"\s*+({QUOTED}|[^,%]*+)\s*+(,|%.*|$)")
-SPARSE_CELL = re.compile(rf"\s*+(\d{{1,9}})\s++({QUOTED}|[^,]*+)\s*+(?:,|$)")
+CELL = re.compile(rf"\s*+({QUOTED}|[^,\t%]*+)(?:\s*+(?:%.*|$)|(\s*+,| *+\t))")
+SPARSE_CELL = re.compile(rf"\s*+(\d{{1,9}})\s++({QUOTED}|[^,\t]*+)(?:\s*+(?:,|$)| *+\t)")
+WEIGHT = re.compile(r"(?:,\s?|\s)\s{0,20}\{\s*+[\d.eE+-]++\s*+\}\s*+(?:%[^'\"]*+)?$")
+WEIGHTS_NOTE = "The rows have instance weights. These are not used: every row counts once."
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 Lines = Iterator[tuple[int, str]]
@@ -41,9 +43,23 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = _attributes(lines)
     check_shape(count_byte(data, b"\n") - len(attributes) - 2, len(attributes))
-    rows = ((number, _row(number, line, attributes)) for number, line in lines)
-    grid = Grid.of_rows([attribute.name for attribute in attributes], rows, len(attributes), usual_mark=".")
-    return to_frame(grid, hints, [at for at, attribute in enumerate(attributes) if not attribute.is_number])
+    notes = set()
+
+    def cells(number: int, line: str) -> Row:
+        if "{" in line and (weight := WEIGHT.search(line)):
+            notes.add(WEIGHTS_NOTE)
+            line = line[: weight.start()].rstrip()
+        return _row(number, line, attributes)
+
+    numbered = ((number, cells(number, line)) for number, line in lines)
+    grid = Grid.of_rows(
+        [attribute.name for attribute in attributes], numbered, len(attributes), usual_mark="."
+    )
+    nominal = [at for at, attribute in enumerate(attributes) if not attribute.is_number]
+    rows = to_frame(replace(grid, notes=tuple(notes)), hints, nominal)
+    # The format says what "?" and padding mean, so there is no other way to read them.
+    rows.attrs.pop(AS_WRITTEN, None)
+    return rows
 
 
 def _attributes(lines: Lines) -> list[Attribute]:
@@ -65,7 +81,7 @@ def _attributes(lines: Lines) -> list[Attribute]:
 
 
 def _row(number: int, line: str, attributes: list[Attribute]) -> Row:
-    cells = _sparse_cells(line[1:-1], attributes) if line[0] == "{" and line[-1] == "}" else _cells(line)
+    cells = _sparse_cells(line[1:-1], attributes) if line[:1] + line[-1:] == "{}" else _cells(line)
     if cells is None or len(cells) != len(attributes):
         raise TableError(
             f"Line {number:,} does not fit the {len(attributes)} attributes: {quoted(line)}. Correct it."
@@ -74,12 +90,12 @@ def _row(number: int, line: str, attributes: list[Attribute]) -> Row:
 
 
 def _cells(line: str) -> Row | None:
-    if not any(char in line for char in "'\"%"):
+    if not any(char in line for char in "'\"%\t"):
         return line.split(",")
     cells, position = [], 0
     while match := CELL.match(line, position):
         cells.append(_unquoted(match[1]))
-        if match[2] != ",":
+        if not match[2]:
             return cells
         position = match.end()
     return None

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from trepan_core.errors import TableError
 from trepan_core.phrases import counted, quoted
+from trepan_core.tables.reading.as_written import ZERO_LED
 from trepan_core.tables.reading.compression import count_byte
 from trepan_core.tables.reading.formats.records import Record, find_separator, records
 from trepan_core.tables.reading.frames import names_for, to_frame
@@ -22,7 +25,7 @@ from trepan_core.tables.reading.hints import Hints
 from trepan_core.tables.reading.numerals import Numerals, decimal_clues
 from trepan_core.tables.reading.options import ENCODING, HEADER, SEPARATOR
 from trepan_core.tables.reading.refusals import check_shape
-from trepan_core.tables.reading.text_column import NUMBER_GAPS, TextColumn
+from trepan_core.tables.reading.text_column import NUMBER_GAPS, TextColumn, matching
 from trepan_core.tables.reading.trimming import MAX_FOOTER_ROWS, trim
 
 # While the decimal mark is in doubt Arrow is given one that no number has, and leaves fractions as text.
@@ -64,7 +67,7 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
         )
         grid = replace(grid, notes=tuple(_remark_note(one) for one in foot if one.text.strip()))
     else:
-        grid = _read_by_row(islice(records(data, separator), layout.n_above, None), header, width)
+        grid = _read_by_row(islice(records(data, separator), layout.n_above, None), header, width, separator)
     # Where commas part the cells, they are not the decimal mark unless some cell proves it.
     grid = replace(grid, notes=(*layout.notes, *grid.notes), usual_mark="." if separator == "," else None)
     return to_frame(trim(grid), hints)
@@ -121,15 +124,30 @@ def _read_at_once(
     mark = hints.decimal or next(iter(clues), NO_MARK)
     numbers = {column.words.name for column in columns if column.valid["," if mark == "," else "."].any()}
     # Arrow works out the type of the other columns, and falls back to text where a cell is not a number.
-    text = dict.fromkeys(set(names) - numbers | set(hints.text), pa.string())
+    zero_led = {column.words.name for column in columns if matching(column.words.distinct, ZERO_LED).any()}
+    text = set(names) - numbers | zero_led | set(hints.text)
+    parse = partial(_parse, pa.py_buffer(data)[body], names, separator, mark, hints.missing)
+    table = parse(text)
+    if table is None or table.num_rows != n_lines:
+        return None
+    if late := {
+        one.words.name for one in columns if _lost_zeros(one, table[one.words.name], data, separator)
+    }:
+        table = parse(text | late) or table
+    return Grid(sample.header, table.columns, np.arange(n_lines) + n_above + 1, decimal_clues=clues)
+
+
+def _parse(
+    body: pa.Buffer, names: list[str], separator: str, mark: str, missing: Iterable[str], text: set[str]
+) -> pa.Table | None:
     try:
-        table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[body]),
+        return csv.read_csv(
+            pa.BufferReader(body),
             csv.ReadOptions(column_names=names),
             csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             csv.ConvertOptions(
-                column_types=text,
-                null_values=[*NUMBER_GAPS, *hints.missing],
+                column_types=dict.fromkeys(text, pa.string()),
+                null_values=[*NUMBER_GAPS, *missing],
                 true_values=[],
                 false_values=[],
                 decimal_point=mark,
@@ -138,12 +156,21 @@ def _read_at_once(
         )
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != n_lines:
-        return None
-    return Grid(sample.header, table.columns, np.arange(n_lines) + n_above + 1, decimal_clues=clues)
 
 
-def _read_by_row(body: Iterable[Record], header: Row | None, width: int) -> Grid:
+def _lost_zeros(head: Numerals, cells: pa.ChunkedArray, data: bytes, separator: str) -> bool:
+    """Whether codes of one width, such as 80331, go on to some with zeros in front below the first rows."""
+    if not pa.types.is_integer(cells.type):
+        return False
+    widths = set(map(len, head.words.distinct.filter(~head.gaps).to_pylist()))
+    if len(widths) != 1:
+        return False
+    least = str(pc.min(cells))
+    padded = least.zfill(widths.pop())
+    return padded != least and any(f"{before}{padded}".encode() in data for before in (separator, "\n", '"'))
+
+
+def _read_by_row(body: Iterable[Record], header: Row | None, width: int, separator: str) -> Grid:
     remarks: list[Record] = []
 
     def full_rows() -> Iterator[tuple[int, Row]]:
@@ -157,12 +184,19 @@ def _read_by_row(body: Iterable[Record], header: Row | None, width: int) -> Grid
                 # A remark is harmless only below the last row.
                 raise _uneven(remarks[0] if remarks else record, width)
             else:
-                yield record.number, cells[:width]
+                yield record.number, _with_padding(record, separator)[:width]
 
     grid = Grid.of_rows(header, full_rows(), width)
     if remarks and not len(grid.row_numbers):
         raise _uneven(remarks[0], width)
     return replace(grid, notes=tuple(map(_remark_note, remarks)))
+
+
+def _with_padding(record: Record, separator: str) -> Row:
+    """The cells as pandas sees them. Spaces were skipped only to find the quotes behind them."""
+    if separator == " " or " " not in record.text or '"' in record.text:
+        return record.cells
+    return record.text.rstrip("\r\n").split(separator)
 
 
 def _remark_note(record: Record) -> str:

@@ -17,6 +17,7 @@ from python_calamine import (
 
 from trepan_core.errors import TableError
 from trepan_core.phrases import listed, quoted
+from trepan_core.tables.reading.formats.sheet_span import check_ods, check_xlsx
 from trepan_core.tables.reading.frames import to_frame
 from trepan_core.tables.reading.grid import Grid
 from trepan_core.tables.reading.header import HEAD_ROWS, Row, find_layout
@@ -43,7 +44,7 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
 
 def _open_sheet(data: bytes, name: str | None) -> CalamineSheet:
     try:
-        return _choose_sheet(CalamineWorkbook.from_filelike(BytesIO(data)), name)
+        return _choose_sheet(data, name)
     except PasswordError:
         raise TableError("It is locked with a password. Save a copy without one.") from None
     except CalamineError as error:
@@ -54,16 +55,22 @@ def _open_sheet(data: bytes, name: str | None) -> CalamineSheet:
         ) from None
 
 
-def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
+def _choose_sheet(data: bytes, name: str | None) -> CalamineSheet:
+    check_ods(data)
+    workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+
+    def load(name: str) -> CalamineSheet:
+        check_xlsx(data, name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if name is not None and name not in names:
         raise TableError(f"It has no sheet {quoted(name)}, only {listed(names)}. Correct {SHEET}.")
     wanted = [name] if name else [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
     # A sheet with one column is a cover or a page of remarks, and no rival to a table.
     narrowest = 2 if len(wanted) > 1 else 1
-    tables = list(islice((sheet for sheet in loaded if sheet.width >= narrowest), 2))
+    tables = list(islice((sheet for sheet in map(load, wanted) if sheet.width >= narrowest), 2))
     if not tables:
         raise TableError(f"There is no table in {listed(wanted)}. Check that it was saved in full.")
     if len(tables) > 1:
