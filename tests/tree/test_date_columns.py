@@ -13,6 +13,7 @@ from tests.export.trees import node, single
 from trepan_core import TrepanClassifier
 from trepan_core.errors import SavedFileError, TableError, TrepanError
 from trepan_core.evaluation.cases import Cases, model_answer
+from trepan_core.evaluation.distribution import distribution
 from trepan_core.study import Study
 from trepan_core.tables.coding import encode_table
 from trepan_core.targets import Classes
@@ -68,6 +69,12 @@ def test_the_tree_finds_the_date_and_every_export_agrees(form):
         assert by_duckdb(tree, rows) == by_pandas_in_sqlite(tree, rows) == TRUTH
 
 
+def test_among_many_days_the_tree_names_the_very_one():
+    rows = pd.DataFrame({"opened": pd.date_range("2020-01-01", periods=1_400)})
+    tree = TrepanClassifier(lambda rows: rows.opened > "2022-03-01", max_nodes=3).fit(rows).tree_
+    assert "opened is after 2022-03-01" in tree.to_rules().rule.tolist()
+
+
 def test_the_method_of_the_paper_takes_dates_too():
     rows, tree = grown("text", "paper")
     assert np.mean(tree.predict(rows) == TRUTH) > 0.97
@@ -112,6 +119,14 @@ def test_code_refuses_a_time_that_came_twice():
     tree = Tree((node("", 0, 1, test), node("y", 1, 1), node("n", 0, 0)), schema, Classes((0, 1)))
     with pytest.raises(TrepanError, match="clocks went back"):
         tree.to_sql()
+
+
+def test_the_bars_of_a_node_part_at_the_end_of_the_day():
+    rows, tree = grown("s")
+    cases = Cases.of(Study(rows, tree.predict), tree)
+    end = pd.Timestamp("2022-03-01 23:59:59").timestamp()
+    bars = distribution(cases, "opened", end)
+    assert bars.counts[:, : np.searchsorted(bars.edges, end)].sum() == 60
 
 
 def test_a_cell_that_is_no_date_is_named():

@@ -50,8 +50,9 @@ def _edges(values: np.ndarray, column: Column, cut: float | None) -> np.ndarray:
     width = (high - low) / MOST_BINS or 1.0
     if column.decimals is not None:
         # Whole steps, with edges between two values, or some bins would span more values than others.
-        step = DAY if column.dates and not column.dates.has_times else 10.0**-column.decimals
-        width = np.ceil(round(width / step, 6)) * step
+        step = 10.0**-column.decimals
+        unit = DAY if column.dates and not column.dates.has_times else step
+        width = np.ceil(round(width / unit, 6)) * unit
         anchor = (np.floor(round(anchor / step, 6)) + 0.5) * step
     first, last = np.ceil((low - anchor) / width - 1 - 1e-9), np.ceil((high - anchor) / width + 1e-9)
     return anchor + width * np.arange(first, last + 1)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -32,9 +32,7 @@ class DateStyle:
 
     @property
     def clock(self) -> tzinfo | None:
-        if self.zone and re.fullmatch(r"[+-]\d\d:\d\d", self.zone):
-            return datetime.strptime(self.zone, "%z").tzinfo
-        return ZoneInfo(self.zone) if self.zone else None
+        return _clock_named(self.zone) if self.zone else None
 
 
 def holds_dates(cells: pd.Series) -> bool:
@@ -48,12 +46,9 @@ def date_style(cells: pd.Series) -> DateStyle | None:
     if known.empty or known.dtype.kind in "biufcm":
         return None
     if known.dtype.kind == "M":
-        style: DateStyle | None = DateStyle(zone=_zone_name(_native(known).dt.tz))
-    elif isinstance(known.iloc[0], str | date | np.datetime64):
-        style = _style_of_objects(known)
-    else:
-        return None
-    return style and replace(style, has_times=bool((as_seconds(known, style) % DAY).any()))
+        style = DateStyle(zone=_zone_name(_native(known).dt.tz))
+        return replace(style, has_times=bool((as_seconds(known, style) % DAY).any()))
+    return _style_of_objects(known) if isinstance(known.iloc[0], str | date | np.datetime64) else None
 
 
 def as_dates(cells: pd.Series, style: DateStyle | None = None) -> pd.Series:
@@ -107,13 +102,28 @@ def _style_of_objects(known: pd.Series) -> DateStyle | None:
         style = DateStyle(text_format=text_format, sorts_as_text=sort_as_text(found))
     else:
         return None
-    zones = {_moment(cell, style, known.name).tzinfo for cell in found}
-    return replace(style, zone=_zone_name(zones.pop()) if len(zones) == 1 else "UTC")
+    may_have_zones = style.text_format is None or "%z" in style.text_format
+    zones = {_moment(cell, style, known.name).tzinfo for cell in (found if may_have_zones else found[:1])}
+    zone = _zone_name(zones.pop()) if len(zones) == 1 else "UTC"
+    has_times = any(_moment(cell, style, known.name).time() != time() for cell in found)
+    return replace(style, has_times=has_times, zone=zone)
 
 
 def _zone_name(clock: tzinfo | None) -> str | None:
+    """UTC stands in for a zone that has no name by which another machine would find it."""
+    if clock is None:
+        return None
     # Arrow names the zones of zoneinfo, pytz and dateutil alike.
-    return clock and pa.scalar(_EPOCH.replace(tzinfo=clock)).type.tz
+    try:
+        name = pa.scalar(_EPOCH.replace(tzinfo=clock)).type.tz
+        _clock_named(name)
+    except (ValueError, KeyError):
+        return "UTC"
+    return name
+
+
+def _clock_named(zone: str) -> tzinfo | None:
+    return datetime.strptime(zone, "%z").tzinfo if re.fullmatch(r"[+-]\d\d:\d\d", zone) else ZoneInfo(zone)
 
 
 def _native(cells: pd.Series) -> pd.Series:

@@ -1,5 +1,6 @@
 """A node's rule, and one row's reasons, in plain words."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -19,6 +20,8 @@ from trepan_core.tree.condition_text import (
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import Node
 from trepan_core.tree.spans import Span
+
+_CHOICE = re.compile(r" or (?!before \d)")
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Rule:
         spans = [span.words(self.schema) for span in self.spans]
         tests = [inline_words(test, self.schema) for test in self.tests]
         if len(spans + tests) > 1:
-            spans = [f"({words})" if " or " in words else words for words in spans]
+            spans = [f"({words})" if _CHOICE.search(words) else words for words in spans]
         return " and ".join(spans + tests) or "every row"
 
 

@@ -72,9 +72,11 @@ def _best_threshold(
     )
     best = thresholds[cut]
     best_total = totals[np.searchsorted(values, best, side="right")]
-    for grid in finer_thresholds(coding, low, high):
+    for fineness, grid in enumerate(finer_thresholds(coding, low, high)):
+        # One day is as easy to read as another.
+        is_free = coding.column.dates and not fineness
         scores = totals[np.searchsorted(values, grid, side="right")]
-        if scores.max() > best_total + price:
+        if scores.max() > best_total + (0 if is_free else price):
             ties = grid[scores == scores.max()]
             best, best_total = ties[len(ties) // 2], scores.max()
     return float(best)

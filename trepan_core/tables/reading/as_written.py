@@ -27,8 +27,9 @@ def _gap_form(words: TextColumn, missing: Collection[str]) -> Spellings:
 
 
 def _untidy_forms(words: TextColumn, missing: Collection[str]) -> Spellings:
-    known = ~words.among([*GAPS, *missing])
-    if known.sum() > MOST_VALUES or words.distinct.equals(words.written):
+    if words.distinct.equals(words.written):
+        return ()
+    if (known := ~words.among([*GAPS, *missing])).sum() > MOST_VALUES:
         return ()
     pairs = _one_each(words.distinct.filter(known).to_pylist(), words.written.filter(known).to_pylist())
     return tuple((value, cell) for value, cell in pairs if value != cell)

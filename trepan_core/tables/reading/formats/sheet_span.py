@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from io import BytesIO
 from math import inf
+from string import ascii_uppercase, digits
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
@@ -12,7 +13,8 @@ from trepan_core.errors import TableError
 from trepan_core.tables.reading.compression import CHUNK_BYTES, ZIP
 
 ALWAYS_ALLOWED_CELLS = 5_000_000
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]*? )??r="([A-Z]{1,3})(\d{1,9})"[^>]*+(?<!/)>(?!</)')
+# Only a cell's tag has an address under this name.
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}+\d{1,9}+)"[^>]*+(?<!/)>(?!</)')
 _ODS_CELLS = ("table:table-cell", "table:covered-table-cell")
 
 
@@ -79,8 +81,9 @@ def check_xlsx(data: bytes, sheet: str) -> None:
         while chunk := stream.read(CHUNK_BYTES):
             # The overlap catches a tag that two chunks share.
             if cells := _FILLED_CELL.findall(rest + chunk):
-                letters, digits = map(set, zip(*cells, strict=True))
-                rows, columns = [*map(int, digits)], [*map(_column_number, letters)]
+                addresses = b" ".join(cells)
+                rows = [*map(int, set(addresses.translate(None, ascii_uppercase.encode()).split()))]
+                columns = [*map(_column_number, set(addresses.translate(None, digits.encode()).split()))]
                 span.include(min(rows), min(columns), max(rows), max(columns))
             rest = chunk[-200:]
         span.check(archive.getinfo(part).file_size)
