@@ -1,8 +1,10 @@
 from .classtree import BinClassTree as BinClassTree
 from .errors import TrepanError as TrepanError
+from .errors import TrepanWarning as TrepanWarning
 from .estimator import TrepanClassifier as TrepanClassifier
 from .estimator import TrepanRegressor as TrepanRegressor
 from .explanation import explain as explain
+from .models import Recipe as Recipe
 from .models import load_model as load_model
 from .result import Explanation as Explanation
 from .study import Study as Study

@@ -1,13 +1,16 @@
 """trepan-extract. Results go to standard output, and everything else to standard error."""
 
 import argparse
+import json
 import os
 import sys
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from trepan_core.errors import FixableError, TrepanError
+from trepan_core.errors import FixableError, TrepanError, TrepanWarning
 from trepan_core.export import FORMATS, Options
 from trepan_core.export.formats import Format, format_of
 from trepan_core.files import write_file
@@ -19,6 +22,7 @@ from trepan_core.startup import collect_seldom
 from trepan_core.tables.reading.options import READING_OPTIONS
 
 if TYPE_CHECKING:
+    from trepan_core.models import ModelCheck
     from trepan_core.result import Explanation
     from trepan_core.study import Study
 
@@ -71,6 +75,8 @@ def _extract(arguments: argparse.Namespace) -> None:
         sys.stdout.buffer.flush()
     if arguments.output or output_format.name != "text":
         _say(f"Held-out fidelity: {result.held_out.fidelity}")
+        if not result.is_confirmed:
+            _say(result.headline)
         if result.tree.target.note:
             _say(result.tree.target.note)
 
@@ -86,13 +92,17 @@ def _output_format(arguments: argparse.Namespace) -> Format:
     if output and not output.absolute().parent.is_dir():
         raise TrepanError(f'The folder "{output.parent}" does not exist. Create it, or give -o another path.')
     inputs = filter(None, [arguments.data, arguments.test, *arguments.model])
-    if output and output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
-        raise TrepanError(f'"{output}" is one of the inputs, and would be overwritten. Give -o another name.')
+    for path, written in product(inputs, filter(None, [output, arguments.save_recipe])):
+        if path.exists() and written.exists() and path.samefile(written):
+            raise TrepanError(
+                f'"{written}" is one of the inputs, and would be overwritten. Give another name.'
+            )
     return chosen
 
 
 def _study(arguments: argparse.Namespace) -> "Study":
     from trepan_core.models import load_model
+    from trepan_core.models.check import CheckError
     from trepan_core.study import Study
     from trepan_core.tables import read_table
     from trepan_core.tables.notes import table_notes
@@ -101,14 +111,27 @@ def _study(arguments: argparse.Namespace) -> "Study":
     reading = _given(arguments, READING_OPTIONS)
     rows = read_table(arguments.data, **reading)
     test = read_table(arguments.test, **reading) if arguments.test else None
-    model = load_model(*arguments.model, **_given(arguments, MODEL_OPTIONS))
+    options = _given(arguments, MODEL_OPTIONS)
+    model = load_model(*arguments.model, **options) if arguments.model else None
     roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
-    study = Study(rows, model, arguments.label, test, roles)
+    try:
+        with warnings.catch_warnings(action="ignore", category=TrepanWarning):
+            study = Study(rows, model, arguments.label, test, roles, **options)
+    except CheckError as error:
+        _save_recipe(error.check, arguments.save_recipe)
+        raise
+    _save_recipe(study.check, arguments.save_recipe)
     for note in table_notes(rows):
         _say(f"note: {note}")
     for finding in study.check.findings:
         _say(f"{finding.level}: {finding.message}")
     return study
+
+
+def _save_recipe(check: "ModelCheck | None", path: Path | None) -> None:
+    """Also after a stop, as the guess is then there to be edited."""
+    if path and check and check.recipe:
+        check.recipe.save(path)
 
 
 def _explain(study: "Study", settings: Settings) -> "Explanation":
@@ -148,7 +171,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="A table: CSV, xlsx, ods, Parquet, ARFF or .npy."
     )
-    parser.add_argument("model", metavar="MODEL", type=Path, nargs="+", help="The model's file or files.")
+    parser.add_argument(
+        "model",
+        metavar="MODEL",
+        type=Path,
+        nargs="*",
+        help="The model's files or folder, and any recipe. With none, give --predictions.",
+    )
 
     _add_options(parser.add_argument_group("the tree").add_argument, SETTINGS)
 
@@ -162,6 +191,12 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", metavar="FILE", type=Path, help="Write here, and not to standard output.")
     add("--max-depth", metavar="N", type=int, help="Pictures: the levels to draw below the root.")
     add("--highlight", metavar="PATH", help="Pictures: the answers that lead to a node, such as yny.")
+    add(
+        "--save-recipe",
+        metavar="FILE",
+        type=Path,
+        help="Write how the model is fed, as JSON to edit and give back.",
+    )
     add("--with-rows", action="store_true", help="The report: show some held-out rows as examples.")
 
     add = parser.add_argument_group("the table").add_argument
@@ -178,6 +213,21 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _json(text: str) -> Any:
+    """A mapping, or else a word that the option itself will check."""
+    try:
+        return json.loads(text) if text.lstrip().startswith("{") else text
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"not JSON ({error}). Put names in double quotes.") from None
+
+
+_EXPLICIT: dict[tuple[str, str], dict[str, Any]] = {
+    ("switch", "names"): {"nargs": "*", "metavar": "COLUMN"},
+    ("switch", "mapping"): {"nargs": "?", "const": True, "type": _json, "metavar": "JSON"},
+    ("choice", "mapping"): {"type": _json, "metavar": "HOW"},
+}
+
+
 def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> None:
     for name, option in options.items():
         shapes: dict[str, dict[str, Any]] = {
@@ -186,6 +236,7 @@ def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> N
             "count": {"type": int, "metavar": "N"},
             "fraction": {"type": float, "metavar": "P"},
             "text": {"metavar": "VALUE"},
+            "mapping": {"type": _json, "metavar": "JSON"},
             "names": {"nargs": "+", "action": "extend", "metavar": "NAME"},
         }
         default = (
@@ -196,9 +247,10 @@ def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> N
             dest=name,
             help=option.help + default,
             default=argparse.SUPPRESS,
-            **shapes.get(option.kind, {}),
+            **(_EXPLICIT[option.kind, option.explicit] if option.explicit else shapes.get(option.kind, {})),
         )
 
 
 def _given(arguments: argparse.Namespace, options: Mapping[str, Option]) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name in options}
+    """A switch that could have named columns, and names none, is simply on."""
+    return {name: value == [] or value for name, value in vars(arguments).items() if name in options}

@@ -25,6 +25,10 @@ class SavedFileError(TrepanError):
     """A saved tree is damaged, or comes from a newer version."""
 
 
+class TrepanWarning(UserWarning):
+    """Something that qualifies a result."""
+
+
 @dataclass(frozen=True)
 class Fix:
     """A way out: the text of a button, and the options that it sets."""

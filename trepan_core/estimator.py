@@ -1,5 +1,6 @@
 """TREPAN as scikit-learn estimators."""
 
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
 from threading import Event
@@ -10,10 +11,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from trepan_core.errors import ModelError
+from trepan_core.errors import ModelError, TrepanWarning
 from trepan_core.growth.loop import grow, refuse_excess
 from trepan_core.growth.steps import Step
 from trepan_core.models.answers import Answers
+from trepan_core.models.feeding.guesses import guess_words
 from trepan_core.models.model import Model, as_model
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
@@ -44,6 +46,8 @@ class _Trepan(BaseEstimator):
         oracle = Oracle(self._as_model())
         real = oracle.real_rows(rows, sample_positions(len(rows), enough_rows(rows.shape[1])))
         self._refuse_other_kind(real.answers)
+        if (recipe := oracle.model.recipe) and not recipe.is_confirmed:
+            warnings.warn(f"The feeding is unconfirmed: {guess_words(recipe)}.", TrepanWarning, stacklevel=3)
         for step in grow(real, oracle, settings, cancel):
             # It keeps any scaling that was estimated from these rows.
             self._model = oracle.model

@@ -10,7 +10,7 @@ from trepan_core.tables.roles import Role
 
 def explain(
     rows: Any,
-    model: Any,
+    model: Any = None,
     label: str | None = None,
     test: Any = None,
     roles: Mapping[str, Role] | None = None,

@@ -1,5 +1,6 @@
 """One description of an option serves Python, the command line and the dashboard."""
 
+import json
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -15,12 +16,14 @@ class Option:
     name: str
     label: str
     help: str
-    kind: Literal["switch", "choice", "count", "fraction", "text", "names"] = "text"
+    kind: Literal["switch", "choice", "count", "fraction", "text", "names", "mapping"] = "text"
     default: Any = None
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] = (0, 0)
     optional: bool = False
     """Whether it takes None though that is not its default."""
+    explicit: Literal["names", "mapping"] | None = None
+    """The form in which a switch or a choice can be spelt out, column by column."""
 
     def __str__(self) -> str:
         return f'the option "{self.name}" ({flag(self.name)})'
@@ -30,7 +33,13 @@ class Option:
         takes_none = self.optional or self.default is None
         if value is None and takes_none:
             return None
-        if self.kind == "count":
+        if isinstance(value, Mapping) and "mapping" in (self.kind, self.explicit):
+            return {str(name): _plain_entry(entry) for name, entry in value.items()} or self.default
+        if self.explicit == "names" and isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+            return tuple(map(str, value)) or self.default
+        if self.kind == "mapping":
+            wanted = "a mapping by column name"
+        elif self.kind == "count":
             low, high = self.bounds
             if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
                 return int(value)
@@ -42,9 +51,10 @@ class Option:
         elif self.kind in ("choice", "switch"):
             # Truthiness will not do for a switch: trust="no" must not trust.
             allowed = self.choices or (True, False)
-            if british(value) in allowed:
+            if (isinstance(value, str) or not isinstance(value, Iterable)) and british(value) in allowed:
                 return british(value)
-            wanted = joined([*map(repr, allowed)], "or")
+            spelt_out = {"names": ["a list of columns"], "mapping": ["a mapping by column name"], None: []}
+            wanted = joined([*map(repr, allowed), *spelt_out[self.explicit]], "or")
         elif self.kind == "names":
             names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
             return tuple(_plain(name) for name in names if name is not None)
@@ -61,10 +71,9 @@ def as_flags(values: Mapping[str, Any]) -> str:
     """As typed on the command line: `--one-hot --inputs standardised`."""
     words = []
     for name, value in values.items():
-        words += [
-            flag(name),
-            *map(str, [] if value is True else [value] if isinstance(value, str) else value),
-        ]
+        value = json.dumps(value, ensure_ascii=False) if isinstance(value, Mapping) else value
+        items = [] if value is True else value if isinstance(value, list | tuple) else [value]
+        words += [flag(name), *map(str, items)]
     return shlex.join(words)
 
 
@@ -75,6 +84,12 @@ def british(choice: Any) -> Any:
 def _plain(name: Any) -> Any:
     name = name.item() if hasattr(name, "item") else name
     return name if isinstance(name, str | int | float) else str(name)
+
+
+def _plain_entry(entry: Any) -> Any:
+    if isinstance(entry, Mapping):
+        return {None if key is None else _plain(key): _plain(value) for key, value in entry.items()}
+    return _plain(entry)
 
 
 def option(default: Any, kind: str, label: str, help: str, **limits: Any) -> Any:

@@ -10,10 +10,14 @@ import pandas as pd
 from trepan_core import export
 from trepan_core.evaluation import Scorecard
 from trepan_core.growth.steps import Step
+from trepan_core.models.feeding.recipe import Recipe
+from trepan_core.phrases import one_line
 from trepan_core.settings import Settings
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Score
 from trepan_core.tree import Node, Tree
+
+UNCONFIRMED = "But the feeding is unconfirmed: to confirm it, give a column of the model's own predictions."
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Provenance:
     warnings: tuple[str, ...]
     """From the model check."""
     version: str
+    recipe: Recipe | None = None
+    """How the model was fed."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +58,16 @@ class Explanation:
         return self.held_out.fidelity.value
 
     @property
+    def is_confirmed(self) -> bool:
+        """False if the model was fed by a guess, so that every figure may be that of another model."""
+        return self.provenance.recipe is None or self.provenance.recipe.is_confirmed
+
+    @property
     def headline(self) -> str:
+        return self._figures + ("" if self.is_confirmed else f" {UNCONFIRMED}")
+
+    @property
+    def _figures(self) -> str:
         card, target, n_rules = self.held_out, self.tree.target, self.tree.n_leaves
         rules, s = ("One rule", "s") if n_rules == 1 else (f"These {n_rules} rules", "")
         fidelity, miss = card.fidelity, card.typical_miss
@@ -73,10 +88,13 @@ class Explanation:
         return self.held_out.by_node[self.tree.positions[node.path]]
 
     def __repr__(self) -> str:
-        return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity})"
+        return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity}{', unconfirmed' * (not self.is_confirmed)})"
 
     def to_text(self) -> str:
-        return f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n\n{self.tree.to_text()}"
+        warnings = "".join(f"Warning: {one_line(warning)}\n" for warning in self.provenance.warnings)
+        return (
+            f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n{warnings}\n{self.tree.to_text()}"
+        )
 
     def to_rules(self) -> pd.DataFrame:
         """One row a leaf: its rule, answer and reach, and its held-out figure with a 95% interval."""

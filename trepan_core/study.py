@@ -1,5 +1,6 @@
 """A table and a model, checked against each other. Every interface asks its questions through here."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, replace
@@ -10,12 +11,13 @@ from typing import Any, Self
 import numpy as np
 
 from trepan_core import evaluation
-from trepan_core.errors import TableError
+from trepan_core.errors import TableError, TrepanWarning
 from trepan_core.evaluation.cart import Cart
 from trepan_core.growth.loop import grow
 from trepan_core.growth.steps import Step
 from trepan_core.models import check_model
 from trepan_core.models.answers import RealRows
+from trepan_core.models.check import speed
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.models.oracle import Oracle
 from trepan_core.result import Explanation, Provenance
@@ -36,7 +38,8 @@ class Study:
 
     Args:
         rows: A DataFrame or an array. A quarter is held out, unless `test` is given.
-        model: A loaded model, or anything else that `TrepanClassifier` takes.
+        model: A loaded model, or anything else that `TrepanClassifier` takes. Without one, the tree imitates
+            the column that `predictions` names.
         label: The column with the true answer, if the table has one.
         test: Rows to judge trees on, with the same columns.
         roles: Corrections to the columns' roles: "number", "category", "label" or "ignored".
@@ -47,7 +50,7 @@ class Study:
     def __init__(
         self,
         rows: Any,
-        model: Any,
+        model: Any = None,
         label: str | None = None,
         test: Any = None,
         roles: Mapping[str, Role] | None = None,
@@ -61,6 +64,8 @@ class Study:
         self.held_out, self.growth, n_growth_rows = self._divided(test)
         self.provenance = self._provenance(test, n_growth_rows)
         self._cart = Cart(self.growth, self.held_out)
+        for message in self.provenance.warnings:
+            warnings.warn(message, TrepanWarning, stacklevel=2)
 
     def explain(self, **settings: Any) -> Explanation:
         """Grow a tree and judge it."""
@@ -75,10 +80,11 @@ class Study:
         settings, check = self._defaults.changed(**changes), self.check
         categories = (name for name in check.features if check.roles[name] is Role.CATEGORY)
         codes = [name for name in categories if check.rows[name].dtype.kind in "iuf"]
+        n_examples = settings.min_examples_per_node * self.oracle.can_ask
         return replace(
             settings,
             categorical=tuple(dict.fromkeys([*settings.categorical, *codes])),
-            min_examples_per_node=settings.min_examples_per_node * self.oracle.can_ask,
+            min_examples_per_node=min(n_examples, speed.examples_per_node(check.affordable)),
         )
 
     def grow(self, settings: Settings, cancel: Event | None = None) -> Iterator[Step]:
@@ -106,36 +112,43 @@ class Study:
         features = columns_of(table, check.features)
         if test is not None:
             growing, labelled = np.arange(len(table)), by_identifier(check.prepare(test), check.roles)
+            labelled = sample_of(labelled, speed.real_rows(check.affordable))
             if labelled.empty:
                 raise TableError(
                     "The test table has no rows. Give one with rows, or none to set a quarter aside."
                 )
-            held_out = oracle.other_rows(columns_of(labelled, check.features))
+            held_out = oracle.other_rows(labelled, columns_of(labelled, check.features))
         elif len(table) >= FEWEST_ROWS:
             growing, aside = set_aside(len(table))
-            aside = sample_of(aside, MOST_HELD_OUT)
+            aside = sample_of(aside, min(MOST_HELD_OUT, speed.real_rows(check.affordable)))
             labelled, held_out = table.iloc[aside], oracle.real_rows(features, aside)
         else:
             raise TableError(
                 f"The table has too few rows ({len(table)}) to set a quarter aside. "
                 f"Give at least {FEWEST_ROWS}, or a separate test table."
             )
-        growth = oracle.real_rows(features, sample_of(growing, enough_rows(len(check.features))))
+        most = min(enough_rows(len(check.features)), speed.real_rows(check.affordable))
+        growth = replace(oracle.real_rows(features, sample_of(growing, most)), spellings=check.spellings)
         return replace(held_out, truth=labelled.get(check.label)), growth, len(growing)
 
     def _provenance(self, test: Any, n_growth_rows: int) -> Provenance:
         check, model = self.check, self.oracle.model
         origins = [one.attrs[ORIGIN] for one in (check.rows, test) if ORIGIN in getattr(one, "attrs", ())]
-        model_options = asdict(replace(model.options, trust=False))
+        model_options = {
+            name: value
+            for name, value in asdict(model.options).items()
+            if value != MODEL_OPTIONS[name].default
+        }
         return Provenance(
             files=(*((name, digest) for name, digest, _ in origins), *model.files.items()),
             options=(
                 *dict.fromkeys(option for _, _, options in origins for option in options),
-                *((name, str(value)) for name, value in model_options.items() if value),
+                *((name, str(value)) for name, value in model_options.items() if name != "trust"),
             ),
             label=check.label,
             n_growth_rows=n_growth_rows,
             has_test_table=test is not None,
             warnings=tuple(finding.message for finding in check.findings if finding.level == "warning"),
             version=version("trepan-dashboard"),
+            recipe=check.recipe,
         )

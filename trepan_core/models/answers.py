@@ -1,6 +1,7 @@
 """What a model answered, in one form whatever it returned."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,8 @@ class Answers:
     """Whether the model chose the classes itself, so that they need not be the most probable."""
     quantity: str | None = None
     """What a regression's numbers are, if that is known."""
+    threshold: float | None = None
+    """The cut-off for the second class by which the decisions were made, if we applied one for the model."""
 
     @property
     def are_numbers(self) -> bool:
@@ -54,6 +57,8 @@ class RealRows:
     """All that the model had been asked by the time that these were answered, its check included."""
     truth: pd.Series | None = None
     """The label column, if the table has one."""
+    spellings: Mapping[str, tuple[tuple[Category | None, Category | None], ...]] = field(default_factory=dict)
+    """For each column whose categories the model knows, the other ways in which they may be written."""
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,32 +1,22 @@
 """Reading model files, from paths or uploads."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from trepan_core.errors import ModelError
 from trepan_core.files import Source, name_of, read_file
+from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.models.model import Model
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.worker.process import Worker
 from trepan_core.phrases import listed
 
 
-def load_model(
-    *paths: Source,
-    trust: bool = False,
-    activation: str | None = None,
-    inputs: str | None = None,
-    outputs: str | None = None,
-    class_names: Sequence[Any] | None = None,
-    one_hot: bool = False,
-    codes: bool = False,
-    gaps: str | None = None,
-) -> Model:
-    """Load a model from its files into a worker process. `model_options.MODEL_OPTIONS` explains the options.
+def load_model(*paths: Source, **options: Any) -> Model:
+    """Load a model from its files into a worker process. `options.ModelOptions` lists the options.
 
     Raises a `FixableError` when an option is needed, and any other `ModelError` when none would help.
     """
-    options = ModelOptions(trust, activation, inputs, one_hot, codes, gaps, outputs, class_names)  # type: ignore[arg-type]
+    chosen = ModelOptions().changed(**options)
     files = [_read(source) for source in paths]
     if not files:
         raise ModelError("No model file was given. Give its path, or upload it.")
@@ -34,7 +24,11 @@ def load_model(
         raise ModelError(
             f"The model's files share a name: {listed(name for name, _ in files)}. Give each once."
         )
-    return Model(Worker(dict(files), options), options)
+    parts = dict(files)
+    recipes = [parts.pop(name) for name, content in files if Recipe.is_in(content)]
+    if len(recipes) > 1 or not parts:
+        raise ModelError("Give one recipe, together with the model's own files.")
+    return Model(Worker(parts, chosen), chosen, Recipe.from_json(recipes[0]) if recipes else None)
 
 
 def _read(source: Source) -> tuple[str, bytes]:

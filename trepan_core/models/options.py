@@ -1,10 +1,12 @@
 """What a model file does not say about itself, and so the user may have to. Light enough for `--help`."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from trepan_core.errors import SettingsError
+from trepan_core.errors import ModelError, SettingsError
 from trepan_core.options import check_options, option, options_of
+from trepan_core.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,48 @@ class ModelOptions:
         "How the columns were scaled when the model was trained.",
         choices=("raw", "standardised", "min-max"),
     )
-    one_hot: bool = option(
-        False, "switch", "One-hot inputs", "The model takes one 0/1 column for each category."
+    one_hot: bool | tuple[str, ...] = option(
+        False,
+        "switch",
+        "One-hot inputs",
+        "The model takes one 0/1 column for each category. Name the columns, in their order, to state it.",
+        explicit="names",
     )
-    codes: bool = option(
+    codes: bool | Mapping[str, Mapping[Any, float]] = option(
         False,
         "switch",
         "Categories as codes",
-        "The model takes each text column as codes 0, 1, 2, …, as a LabelEncoder gives them.",
+        "The model takes text columns as codes 0, 1, 2, … To state them, give "
+        '{"sex": {"male": 0, "female": 1}}.',
+        explicit="mapping",
     )
-    gaps: str | None = option(
+    gaps: str | Mapping[str, Any] | None = option(
         None,
         "choice",
         "Gaps",
-        "For a model that cannot take empty cells: leave out their rows, or fill those among numbers.",
+        "Leave out the rows with empty cells, or fill those among numbers. To state the filling, give "
+        '{"age": 28}.',
         choices=("drop", "median", "mean", "zero"),
+        explicit="mapping",
+    )
+    formulas: Mapping[str, str] | None = option(
+        None,
+        "mapping",
+        "Formulas",
+        'Inputs that are computed from the table or renamed, such as {"log_fare": "log1p(fare)"}.',
+    )
+    order: tuple[str, ...] | None = option(
+        None, "names", "Order", "The columns that a model without names takes, in its order."
+    )
+    predictions: str | None = option(
+        None,
+        "text",
+        "The model's own predictions",
+        "A column of the model's own labels, probabilities or numbers. It proves how the model is fed; "
+        "with no model, it is what the tree imitates.",
+    )
+    accept_guess: bool = option(
+        False, "switch", "Accept the guess", "Go on with our guess at the feeding, marked as unconfirmed."
     )
     outputs: str | None = option(
         None,
@@ -55,13 +84,39 @@ class ModelOptions:
     class_names: tuple[Any, ...] | None = option(
         None, "names", "Class names", "A name for each class, in the model's order."
     )
+    seconds: int = option(
+        60,
+        "count",
+        "Seconds for a slow model",
+        "About how long a slow model may be asked for one tree. It gets fewer questions if need be.",
+        bounds=(1, 86_400),
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
+        for column, codes in self.stated("codes").items():
+            if not isinstance(codes, Mapping) or not all(map(_is_number, codes.values())):
+                raise SettingsError(
+                    f'The codes of "{column}" are {codes!r}. Give a number for each category, as in '
+                    '{"male": 0, "female": 1}.'
+                )
         if (names := self.class_names) is not None and not 2 <= len(set(names)) == len(names):
             raise SettingsError(
                 f"class_names is {list(names)!r}. Give a list of two or more different names."
             )
+
+    def changed(self, **options: Any) -> Self:
+        if unknown := options.keys() - MODEL_OPTIONS.keys():
+            raise ModelError(f"There is no model option {listed(unknown)}. Give {', '.join(MODEL_OPTIONS)}.")
+        return replace(self, **options)
+
+    def stated(self, name: str) -> Mapping[str, Any]:
+        """An option's explicit form, by column. Empty if it has another."""
+        return value if isinstance(value := getattr(self, name), Mapping) else {}
+
+
+def _is_number(code: Any) -> bool:
+    return isinstance(code, int | float) and abs(code) < 1e300
 
 
 MODEL_OPTIONS = options_of(ModelOptions)

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.models.answers import Answers, RealRows
 from trepan_core.models.model import Model, as_model
+from trepan_core.models.worker.process import WorkerError
 from trepan_core.tables.schema import Rows
 
+NO_MODEL = "The tree imitates a column of predictions, so there is no model to ask about other rows."
 _counting = Lock()
 
 
@@ -25,15 +28,31 @@ class Oracle:
 
     def ask(self, rows: Rows) -> Answers:
         """After the first time only the count changes, so no tree depends on what another has asked."""
-        model, answers = self.try_out(self.model, rows)
+        if not self.can_ask:
+            raise ModelError(f"{NO_MODEL} Give the model as well.")
+        model, answers = self._answer(rows)
         self.model = self.model if self.model.decoder else model
         return answers
 
-    def try_out(self, model: Model, rows: Rows) -> tuple[Model, Answers]:
-        """Ask the same model, fed or read in another way."""
+    def ask_made_up(self, rows: Rows) -> Answers:
+        """It has answered for the real rows, so a failure now is owed to these."""
+        try:
+            return self.ask(rows)
+        except FixableError:
+            raise
+        except ModelError as error:
+            if isinstance(error, WorkerError) or not self.can_ask:
+                raise
+            cause = str(error).partition("). ")[0] + ")" if error.__cause__ else str(error).partition(". ")[0]
+            raise FixableError(
+                f"The model answers for the table's rows, but rejects rows that we made up. {cause}.",
+                [Fix("Grow from the real rows only", {"min_examples_per_node": 0})],
+            ) from error
+
+    def count(self, n_rows: int) -> None:
+        """For the model check, which asks the same model fed in other ways."""
         with _counting:
-            self.n_queries += len(rows)
-        return model.answer(rows)
+            self.n_queries += n_rows
 
     def adopt(self, model: Model, positions: np.ndarray, answers: Answers) -> None:
         """Settle on a way of feeding the model, and keep what it answered for these rows of the table."""
@@ -43,7 +62,7 @@ class Oracle:
         """Some rows of the study's one table. The model is asked about each only once."""
         known, answers = self._kept or (pd.Index([], np.intp), None)
         if len(new := positions[known.get_indexer(positions) < 0]):
-            self.model, fresh = self.try_out(self.model, table.take(new, axis=0))
+            self.model, fresh = self._answer(table.take(new, axis=0))
             known, answers = known.append(pd.Index(new)), answers.followed_by(fresh) if answers else fresh
             self._kept = known, answers
         assert answers
@@ -51,7 +70,11 @@ class Oracle:
             table.take(positions, axis=0), answers.take(known.get_indexer(positions)), self.n_queries
         )
 
-    def other_rows(self, table: Rows) -> RealRows:
-        """All the rows of another table, such as a test table."""
-        self.model, answers = self.try_out(self.model, table)
-        return RealRows(table, answers, self.n_queries)
+    def other_rows(self, table: pd.DataFrame, features: pd.DataFrame) -> RealRows:
+        """All the rows of another table, such as a test table. A column of predictions is read from it."""
+        self.model, answers = self._answer(features if self.can_ask else table)
+        return RealRows(features, answers, self.n_queries)
+
+    def _answer(self, rows: Rows) -> tuple[Model, Answers]:
+        self.count(len(rows) * self.can_ask)
+        return self.model.answer(rows)

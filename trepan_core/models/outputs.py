@@ -9,7 +9,9 @@ import pandas as pd
 from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.answers import Answers
+from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.models.messages import several_targets
+from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Signature
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Category, as_category, in_order
@@ -37,6 +39,27 @@ class Decoder:
     could_be_number: bool = False
     """Whether the model returns just one number a row."""
     quantity: str | None = None
+    threshold: float | None = None
+
+    @classmethod
+    def of(cls, output: Output, signature: Signature, options: ModelOptions, recipe: Recipe) -> Self:
+        """As the options say, or else the recipe, or else the model."""
+        outputs = options.outputs or (recipe.outputs and recipe.outputs.value)
+        pairs = dict(recipe.class_names.value) if recipe.class_names and not options.class_names else {}
+        names = options.class_names or (None if pairs else tuple(signature.class_names or ()) or None)
+        if pairs and not signature.classes:
+            signature = replace(signature, classes=list(pairs))
+        decoder = cls.probe(output, signature, outputs, names)
+        if pairs:
+            decoder = replace(decoder, names=tuple(pairs.get(own, own) for own in decoder.classes))
+        if len(set(decoder.names)) < len(decoder.names):
+            raise ModelError(f"The classes are named {listed(decoder.names)}. Give each a name of its own.")
+        if recipe.threshold and not (decoder.has_probabilities and len(decoder.classes) == 2):
+            raise ModelError(
+                f"A cut-off of {recipe.threshold.value:g} came with the model, which gives no probabilities "
+                "for two classes. Leave it out, or pass a function that applies it."
+            )
+        return replace(decoder, threshold=recipe.threshold and recipe.threshold.value)
 
     @classmethod
     def probe(
@@ -72,6 +95,13 @@ class Decoder:
 
     def decode(self, output: Output) -> tuple[Self, Answers]:
         """A model that gives only labels may show new classes, which the decoder that is returned knows."""
+        decoder, answers = self._decoded(output)
+        if self.threshold and answers.probabilities is not None:
+            flagged = (answers.probabilities[:, 1] >= self.threshold).astype(np.intp)
+            answers = replace(answers, values=flagged, are_decisions=True, threshold=self.threshold)
+        return decoder, answers
+
+    def _decoded(self, output: Output) -> tuple[Self, Answers]:
         values = checked(output.values)
         if self.kind == "number":
             return self, Answers(_numbers(values), None, (), quantity=self.quantity)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -38,13 +38,43 @@ class Signature:
     class_names: Sequence[Any] | None = None
     """What the classes stand for, if that was saved beside the model."""
     outputs: str | None = None
+    parts: Sequence["Part"] = ()
+    """The transformers that were saved beside the model."""
+    code_lists: Mapping[str, Sequence[tuple[Any, float]]] = field(default_factory=dict)
+    """Categories with their codes, as from a LabelEncoder, by the key or file that each list came under."""
+    class_lists: Sequence[str] = ()
+    """The keys of those lists that could as well be the label's."""
+    threshold: float | None = None
+    """A cut-off that was saved beside the model."""
+    unused: Sequence[str] = ()
+    """What else was saved there that could change the answers, but cannot be applied."""
     notes: Sequence[str] = ()
     """Doubts that arose while loading, for the model check to show."""
+
+    @property
+    def is_function(self) -> bool:
+        """Whether it takes the user's table as it is, and says nothing more of itself."""
+        return self.takes == "table" and self.width is None and self.names is None and not self.parts
 
     @property
     def labels(self) -> list[str]:
         """The inputs' names, or else x0, x1 and so on."""
         return list(self.names or (f"x{position}" for position in range(self.width or 0)))
+
+
+@dataclass(frozen=True)
+class Part:
+    """A transformer that was saved beside the model."""
+
+    name: str
+    signature: Signature
+    stage: int
+    """Where it usually comes: imputers first, then encoders, scalers and the rest."""
+    gives: Sequence[str]
+    """The names of the columns that it makes; empty if it changes those that it takes in place."""
+    centres: Sequence[float] = ()
+    """A typical value of each input in training, if it kept one."""
+    is_sparse: bool = False
 
 
 class Output(NamedTuple):
@@ -60,6 +90,22 @@ class Predictor:
     signature: Signature
     run: Callable[..., Output]
     """Takes a batch. With `Signature.variants`, it takes a mapping of each to its answer as well."""
+    transformers: Mapping[str, Callable[[Any], list[np.ndarray]]] = field(default_factory=dict)
+
+    def transform(self, part: str, batch: Any) -> list[np.ndarray]:
+        return self.transformers[part](batch)
+
+
+class Runs(Protocol):
+    """A predictor here, or one in a worker process."""
+
+    @property
+    def signature(self) -> Signature: ...
+
+    @property
+    def run(self) -> Callable[..., Output]: ...
+
+    def transform(self, part: str, batch: Any) -> list[np.ndarray]: ...
 
 
 def in_fixed_batches(

@@ -33,7 +33,7 @@ class Evidence:
         self.target = target_for(real.answers, settings)
         self.answers, self.probabilities = self._read(real.answers)
         self.weights = np.full(self.n_real, 1 / self.n_real)
-        self.coding, self.values = encode_table(real.rows, settings.categorical)
+        self.coding, self.values = encode_table(real.rows, settings.categorical, real.spellings)
         self.groups = column_groups(self.coding, self.values)
         excluded = positions_of(settings.exclude, self.coding.schema.names, "exclude")
         labels, stakes = self.target.labels(self.answers), self.target.stakes(self.answers)
@@ -77,7 +77,7 @@ class Evidence:
         """
         if not len(values):
             return beside
-        answered = self._oracle.ask(self.coding.decode(values))
+        answered = self._oracle.ask_made_up(self.coding.decode(values))
         self.target = self.target.including(answered)
         answers, probabilities = self._read(answered)
         rows = np.concatenate([beside, len(self) + np.arange(len(values))])

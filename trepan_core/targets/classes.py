@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.answers import Answers
+from trepan_core.models.feeding.contents import levels_of
+from trepan_core.models.feeding.spelling import match_values
 from trepan_core.phrases import value_words
 from trepan_core.tables.schema import Category, as_category, class_array
 from trepan_core.targets.cut_off import CutOff
@@ -79,7 +81,8 @@ class Classes(Target):
 
     def read_label(self, cells: pd.Series) -> np.ndarray | None:
         place = {name: index for index, name in enumerate(self.names)}
-        truth = np.array([place.get(as_category(cell), -1) for cell in cells.tolist()], int)
+        matches = match_values(levels_of(cells), self.names)
+        truth = np.array([place.get(matches.get(as_category(cell)), -1) for cell in cells.tolist()], int)  # type: ignore[arg-type]
         return truth if (truth >= 0).any() else None
 
     def predictions(self, answers: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ class CutOff:
             return cls(positive, 0.5, "likelier class")
         chances, is_flagged = real.probability_of(positive), real.values == real.classes.index(positive)
         low, high = float(chances[~is_flagged].max(initial=0)), float(chances[is_flagged].min(initial=1))
-        roundest = (0.5, *(round((low + high) / 2, digits) for digits in range(1, 9)))
+        roundest = (real.threshold or 0.5, *(round((low + high) / 2, digits) for digits in range(1, 9)))
         return next(
             (cls(positive, one, "model") for one in roundest if low <= one <= high and 0 < one < 1), None
         )

@@ -4,35 +4,37 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from trepan_core.errors import Fix
+from trepan_core.errors import Fix, FixableError
 from trepan_core.models.check.findings import Finding
+from trepan_core.models.feeding.recipe import Recipe
+from trepan_core.models.feeding.steps import Filling
 from trepan_core.phrases import listed
 
-DROP = Fix("Leave out the rows with empty cells", {"gaps": "drop"})
-FILLS = (
-    Fix("Fill them with the column's median", {"gaps": "median"}),
-    Fix("Fill them with the column's mean", {"gaps": "mean"}),
-    Fix("Fill them with 0", {"gaps": "zero"}),
+FILLS = tuple(
+    Fix(f"Fill them with {words}", {"gaps": how})
+    for how, words in (("median", "the median"), ("mean", "the mean"), ("zero", "0"))
 )
 
 
-def rows_to_use(rows: pd.DataFrame, features: list[str], gaps: str | None) -> pd.DataFrame:
-    return rows.dropna(subset=features) if gaps == "drop" else rows
+def without_gaps(rows: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, list[Finding]]:
+    """That changes what the tree describes, so its readers are told."""
+    kept, some = rows.dropna(subset=columns), _gaps_in(rows, columns)
+    if kept.empty:
+        raise FixableError(f"{some}, so none would be left.", FILLS)
+    said = Finding("warning", f"{some}. They are left out, so the tree says nothing of such rows.")
+    return kept, [said] * (len(kept) < len(rows))
 
 
-def judge_gaps(features: pd.DataFrame, gaps: str | None) -> Iterator[Finding]:
-    """What was done about them changes what the tree describes, so its readers are told."""
-    if gaps is None:
-        return
-    is_empty = (features if gaps == "drop" else features.select_dtypes("number")).isna()
-    n_rows, where = is_empty.any(axis=1).sum(), listed(is_empty.columns[is_empty.any()])
-    some = f"{n_rows:,} of {len(features):,} rows have an empty cell, in {where}"
-    if n_rows and gaps != "drop":
-        filling = "0" if gaps == "zero" else f"the column's {gaps} in this table"
+def judge_fillings(rows: pd.DataFrame, recipe: Recipe) -> Iterator[Finding]:
+    fillings = (step for step in recipe.steps if isinstance(step, Filling) and step.source != "proved")
+    if filled := [step.column for step in fillings if step.column in rows]:
         yield Finding(
-            "warning", f"{some}. The model is given {filling} there, so the tree describes the two together."
+            "warning",
+            f"{_gaps_in(rows, filled)}. We fill them for the model, so the tree describes the two together.",
         )
-    elif n_rows == len(features):
-        yield Finding("stop", f"{some}, so none would be left.", FILLS)
-    elif n_rows:
-        yield Finding("warning", f"{some}. They are left out, so the tree says nothing of such rows.")
+
+
+def _gaps_in(rows: pd.DataFrame, columns: list[str]) -> str:
+    is_empty = rows[columns].isna()
+    where = listed(is_empty.columns[is_empty.any()])
+    return f"{is_empty.any(axis=1).sum():,} of {len(rows):,} rows have an empty cell, in {where}"

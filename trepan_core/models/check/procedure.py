@@ -1,214 +1,308 @@
-"""The check from start to end: settle the columns, try the model, and judge its answers."""
+"""The check from start to end: settle the columns, find the recipe, and judge the model's answers."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from trepan_core.errors import Fix, FixableError, ModelError, TableError
-from trepan_core.limits import MAX_CLASSES
-from trepan_core.models.check.amounts import Amounts
-from trepan_core.models.check.answers import judge_classes, judge_layout, judge_steadiness, judge_variety
-from trepan_core.models.check.attempts import Attempt, attempts_for
-from trepan_core.models.check.categories import judge_saved_class_names, merge_spellings
+from trepan_core.errors import ModelError, TableError
+from trepan_core.models.answers import Answers
+from trepan_core.models.check import speed
+from trepan_core.models.check.answers import judge_steadiness, judge_variety
+from trepan_core.models.check.categories import Vocabulary
+from trepan_core.models.check.classes import judge_classes, names_by_label
 from trepan_core.models.check.columns import Columns, settle_columns
-from trepan_core.models.check.diagnosis import diagnose, with_next_fix
 from trepan_core.models.check.findings import Finding
-from trepan_core.models.check.gaps import judge_gaps, rows_to_use
-from trepan_core.models.check.numbers import (
-    judge_amounts,
-    judge_kind,
-    judge_number_scaling,
-    with_label_in_mind,
-)
-from trepan_core.models.check.scaling import judge_estimated_scaling, judge_scaling
-from trepan_core.models.check.truth import Truth
-from trepan_core.models.feeding.encodings import with_codes_marked
-from trepan_core.models.feeding.matching import ONE_HOT
-from trepan_core.models.model import Model, as_model
-from trepan_core.models.options import MODEL_OPTIONS
+from trepan_core.models.check.gaps import judge_fillings, without_gaps
+from trepan_core.models.check.label import Label
+from trepan_core.models.check.no_model import check_column
+from trepan_core.models.check.numbers import is_in_units, judge_amounts, require_same_kind, with_label_in_mind
+from trepan_core.models.check.predictions import PERHAPS_PREDICTIONS, SURELY_PREDICTIONS, Predictions
+from trepan_core.models.check.result import ModelCheck
+from trepan_core.models.check.search import first_that_works
+from trepan_core.models.check.settling import Settled, by_guess, by_proof
+from trepan_core.models.check.trials import Budget, Trials
+from trepan_core.models.feeding.class_names import saved_class_names
+from trepan_core.models.feeding.draft import Draft
+from trepan_core.models.feeding.drafting import drafted, way_of_options
+from trepan_core.models.feeding.facts import Facts
+from trepan_core.models.feeding.recipe import Recipe, Sourced
+from trepan_core.models.model import as_model
 from trepan_core.models.oracle import Oracle
+from trepan_core.models.outputs import Decoder
 from trepan_core.phrases import counted, listed
+from trepan_core.tables.coding import refuse_too_large
 from trepan_core.tables.roles import Role, apply_roles
 from trepan_core.tables.schema import columns_of, named
 from trepan_core.tables.subsets import sample_positions
 
 ROWS_CHECKED = 2_000
 CATEGORIES_CHECKED = 200
-
-
-@dataclass(frozen=True, eq=False)
-class ModelCheck:
-    findings: tuple[Finding, ...]
-    label: str | None
-    features: list[str]
-    """The table's columns that the model gets."""
-    roles: dict[str, Role]
-    rows: pd.DataFrame
-    """The table after roles and spelling matching, without any rows that were left out."""
-    oracle: Oracle
-
-    @property
-    def model(self) -> Model:
-        """Takes `rows[features]` in the table's own units, and answers in class names."""
-        return self.oracle.model
-
-    @property
-    def passed(self) -> bool:
-        return all(finding.level != "stop" for finding in self.findings)
-
-    def raise_if_stopped(self) -> None:
-        for finding in self.findings:
-            if finding.level == "stop":
-                raise CheckError(finding.message, finding.fixes, self)
-
-    def prepare(self, rows: Any) -> pd.DataFrame:
-        """Another table with the same columns, such as a test table, treated as `rows` was."""
-        table = named(rows)
-        if absent := [name for name in self.features if name not in table]:
-            raise TableError(
-                f"The other table lacks {listed(absent)}. Give it the same columns as the first."
-            )
-        roles = {name: role for name, role in self.roles.items() if name in table}
-        merged = merge_spellings(apply_roles(table, roles), self.model.signature, like=self.rows)
-        return rows_to_use(merged, self.features, self.model.options.gaps)
-
-
-class CheckError(FixableError):
-    """The first finding that stops the work. `check` has the others."""
-
-    def __init__(self, problem: str, fixes: Iterable[Fix], check: ModelCheck | None = None) -> None:
-        super().__init__(problem, fixes)
-        self.check = check
+_FIRST_ROWS = 8
+_MOST_DRAFTS, _MOST_INPUTS_DRAFTED, _MOST_ROWS_TRIED = 8_000, 300_000, 2_500_000
 
 
 def check_model(
-    rows: Any, model: Any, label: str | None = None, roles: Mapping[str, Role] | None = None, **options: Any
+    rows: Any,
+    model: Any = None,
+    label: str | None = None,
+    roles: Mapping[str, Role] | None = None,
+    **options: Any,
 ) -> ModelCheck:
     """Try a loaded or Python model on some of the rows. `options` are those of `load_model`."""
     table = named(rows)
+    refuse_too_large(table)
     if table.empty:
         raise TableError("The table is empty. Give one with at least one row and one column.")
+    if model is None:
+        return check_column(table, label, roles or {}, **options)
     model = as_model(model, **options).with_options()
     model = model.taking_arrays() if isinstance(rows, np.ndarray) else model
-    return _check(Oracle(model), table, model, label, roles or {})
+    counter = Oracle(model)
+
+    def checked(predictions: str | None) -> ModelCheck:
+        nonlocal counter
+        oracle = Oracle(model.with_options(predictions=predictions))
+        oracle.count(counter.n_queries)
+        counter = oracle
+        return _check(oracle, table, label, roles or {})
+
+    check = checked(model.options.predictions)
+    if model.options.predictions is None:
+        for name in _possible_predictions(check, label, roles or {}):
+            if table[name].nunique() > 1 and (other := checked(name)).passed:
+                return other
+            if check.passed and name not in check.features and SURELY_PREDICTIONS.search(name):
+                said = (
+                    f"{listed([name])} looks like a column of predictions, but the model does not reproduce "
+                    "it. If they are this model's, name the column under predictions to see where it differs."
+                )
+                check = replace(check, findings=(*check.findings, Finding("warning", said)))
+        check.oracle.count(counter.n_queries - check.oracle.n_queries)
+    return check
+
+
+def _possible_predictions(check: ModelCheck, label: str | None, roles: Mapping[str, Role]) -> list[str]:
+    """By their names. A vague one, such as "score", is worth a search only where there is a doubt."""
+    signature = check.model.signature
+    is_in_doubt = not (check.passed and check.recipe and check.recipe.is_confirmed)
+    patterns = [SURELY_PREDICTIONS, *[PERHAPS_PREDICTIONS] * is_in_doubt]
+    is_label = [name for name, role in roles.items() if role == Role.LABEL]
+    free = [name for name in check.rows if name not in (label, *is_label, *(signature.names or ()))]
+    return list(dict.fromkeys(name for pattern in patterns for name in free if pattern.search(name)))[:2]
 
 
 def _check(
     oracle: Oracle,
     table: pd.DataFrame,
-    model: Model,
     label: str | None,
     roles: Mapping[str, Role],
     infer_label: bool = True,
 ) -> ModelCheck:
+    model = oracle.model
     columns = settle_columns(table, model, label, roles, infer_label)
-    taken = columns_of(columns.rows, columns.features)
-    findings = [
-        *(Finding("warning", note) for note in model.signature.notes),
-        *columns.findings,
-        *judge_gaps(taken, model.options.gaps),
-        *judge_saved_class_names(taken, model),
-    ]
-    rows = rows_to_use(columns.rows, columns.features, model.options.gaps)
-    result = ModelCheck(tuple(findings), columns.label, columns.features, columns.roles, rows, oracle)
-    if not result.passed:
-        return result
-
-    features = rows_to_use(taken, columns.features, model.options.gaps)
-    positions = _positions_to_check(features)
-    sample, marked = features.iloc[positions], with_codes_marked(features, columns.roles)
-    cells = None if columns.label is None else rows[columns.label]
-    n_values = 0 if cells is None else cells.nunique()
-    truth = Truth.of(cells, positions) if 0 < n_values <= MAX_CLASSES else None
-    truth = truth if truth and (truth.codes >= 0).any() else None
-    amounts = None if cells is None else Amounts.of(cells, positions)
-    try_model = partial(attempts_for, oracle, table=marked, sample=sample, truth=truth, amounts=amounts)
+    draft = drafted(columns.facts, way_of_options(columns.facts))
+    features, findings = _features(draft), [Finding("warning", note) for note in model.signature.notes]
+    check = ModelCheck(
+        (),
+        columns.label,
+        features,
+        columns.final_roles(features, draft.known),
+        columns.rows,
+        oracle,
+        lacking=tuple(draft.lacking),
+    )
     try:
-        attempts = try_model(model)
-        current, others = attempts[0], _other_scalings(attempts[0], try_model)
-        if columns.label_is_inferred and not _bears_out([current, *others]):
-            return _check(oracle, table, model, None, roles, infer_label=False)
-        oracle.adopt(current.model, positions, current.answers)
-        findings += [_columns_fit(columns, model), *_judge_reading(current, others, cells, n_values)]
+        if columns.label in draft.taken_by_name:
+            raise ModelError(
+                f'The model takes "{label or columns.label}" as an input, so it cannot be the label. Choose '
+                "another label column."
+            )
+        if model.options.gaps == "drop":
+            rows, said = without_gaps(columns.rows, features)
+            columns, findings = columns.with_rows(rows), findings + said
+        trials, affordable, settled, truth = _settle(oracle, columns, features)
+        if columns.label_is_inferred and truth and not _bears_out(settled, truth):
+            return _check(oracle, table, None, roles, infer_label=False)
+        check = _with_recipe(check, columns, settled, affordable)
+        findings += _judge_columns(check, columns, settled, roles)
+        findings += settled.findings
         if all(finding.level != "stop" for finding in findings):
-            findings += [
-                *judge_layout(attempts),
-                *judge_steadiness(oracle, current, sample),
-                *judge_variety(oracle, current, features),
-            ]
-            if current.truth:
-                findings += judge_classes(current, current.truth)
-            elif current.answers.are_numbers and columns.label:
-                findings += judge_amounts(current, columns.label)
+            check, said = _adopted(check, trials, settled, truth)
+            findings += said
     except ModelError as error:
-        stop = with_label_in_mind(diagnose(oracle, error, model, marked, sample), cells)
-        if stop.fixes == (ONE_HOT,):
-            encoded = _check(oracle, table, model.with_options(one_hot=True), label, roles, infer_label)
-            stop = with_next_fix(stop, encoded.findings)
-        return replace(result, findings=(*findings, stop))
-    return replace(result, findings=tuple(findings))
+        findings.append(with_label_in_mind(Finding.of(error), columns.rows.get(columns.label)))
+    return replace(check, findings=tuple(findings))
 
 
-def _judge_reading(
-    current: Attempt, others: list[Attempt], label: pd.Series | None, n_values: int
-) -> Iterator[Finding]:
-    """Whether the outputs are of the kind that they were taken for, and the inputs on the right scale."""
-    if current.answers.are_numbers:
-        yield from judge_number_scaling(current, others)
-    elif doubts := list(judge_kind(current, label)):
-        yield from doubts
-    elif label is not None and n_values > MAX_CLASSES:
-        problem = (
-            f'The label "{label.name}" has {n_values:,} different values, and the limit is {MAX_CLASSES:,}.'
-        )
-        yield Finding("stop", f"{problem} Choose a column of classes.")
-    else:
-        yield from judge_scaling(current, others)
-    yield from judge_estimated_scaling(current)
+def _settle(
+    oracle: Oracle, columns: Columns, features: list[str]
+) -> tuple[Trials, int | None, Settled, Label | None]:
+    facts = columns.facts
+    rare, drawn = _positions_to_check(facts, features)
+    n_drafts = min(_MOST_DRAFTS, _MOST_INPUTS_DRAFTED // max(facts.signature.width or 0, len(features), 1))
+    trials = Trials(oracle, facts, np.union1d(rare, drawn), Budget(n_drafts, _MOST_ROWS_TRIED))
+    with_gaps = np.unique([cells.isna().to_numpy().argmax() for _, cells in trials.rows[features].items()])
+    some = np.union1d(with_gaps, sample_positions(len(trials.rows), _FIRST_ROWS - 1)).astype(int)
+    first = first_that_works(trials.on(some), way_of_options(facts))
+    if isinstance(first.result, ModelError):
+        raise first.result
+    if affordable := speed.affordable_rows(trials, first):
+        fewer = sample_positions(len(trials.rows), speed.rows_to_check(affordable))
+        trials = trials.on(np.union1d(some, fewer), Budget(n_drafts, affordable))
+
+    truth = None if columns.label is None else Label.of(columns.rows[columns.label], trials.positions)
+    if (name := facts.options.predictions) is None:
+        return trials, affordable, by_guess(trials, first, truth), truth
+    return (
+        trials,
+        affordable,
+        by_proof(trials, first, Predictions.of(facts.table[name], trials.positions)),
+        truth,
+    )
 
 
-def _positions_to_check(features: pd.DataFrame) -> np.ndarray:
-    """Random rows, and the first with each category or a missing value, as a model may fail on any."""
-    drawn = sample_positions(len(features), ROWS_CHECKED)
-    gaps = [int(cells.isna().to_numpy().argmax()) for _, cells in features.items()]
-    texts = (cells for _, cells in features.items() if cells.dtype.kind not in "iuf")
+def _positions_to_check(facts: Facts, features: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each category or a missing value, as a model may fail on any; and random rows."""
+    table = facts.table
+    gaps = [int(table[name].isna().to_numpy().argmax()) for name in features if facts.contents[name].has_gaps]
+    texts = (table[name] for name in features if not facts.contents[name].is_number)
     firsts = [np.flatnonzero(~cells.duplicated())[:CATEGORIES_CHECKED] for cells in texts]
-    return np.unique(np.concatenate([drawn, gaps, *firsts]))
+    drawn = sample_positions(len(table), ROWS_CHECKED)
+    if (name := facts.options.predictions) and facts.contents[name].has_gaps:
+        known = np.flatnonzero(table[name].notna())
+        drawn = np.union1d(drawn, known[sample_positions(len(known), ROWS_CHECKED)])
+    return np.concatenate([gaps, *firsts]).astype(int), drawn
 
 
-def _other_scalings(current: Attempt, try_model: Callable[[Model], list[Attempt]]) -> list[Attempt]:
-    model, signature, attempts = current.model, current.model.signature, []
-    # With no label to go by, only a network's numbers are suspect; and a function scales for itself.
-    is_testable = signature.scaling == "likely" or (
-        current.amounts is not None and signature.width is not None
-    )
-    if signature.scaling != "inside" and (is_testable or not current.answers.are_numbers):
-        for inputs in MODEL_OPTIONS["inputs"].choices:
-            if inputs != current.inputs:
-                with suppress(ModelError):  # A scaling that the model rejects is not that of its training.
-                    attempts.append(try_model(model.with_options(inputs=inputs))[0])
-    return attempts
+def _features(draft: Draft) -> list[str]:
+    """In the model's order if it has names, so that the order of the file's columns cannot change the tree."""
+    by_name = [name for name in draft.taken_by_name if name in draft.facts.contents]
+    taken = set(draft.recipe.columns if draft.recipe else [*by_name, *draft.facts.usable])
+    ordered = [*(() if draft.goes_by_position else by_name), *draft.facts.table]
+    return [name for name in dict.fromkeys(ordered) if name in taken]
 
 
-def _bears_out(attempts: list[Attempt]) -> bool:
+def _bears_out(settled: Settled, label: Label) -> bool:
     """Whether a column taken for the label is one: it has the model's words, or follows its answers."""
-    truth, decoder = attempts[0].truth, attempts[0].decoder
-    if truth is None:
-        return any(attempt.fit and attempt.fit.beats_chance for attempt in attempts)
-    if not set(truth.values) <= set(decoder.names):
-        return False
-    has_its_words = any(isinstance(name, str) and name in truth.values for name in decoder.classes)
-    return has_its_words or any(truth.beats_chance(attempt.at_best) for attempt in attempts)
+    try:
+        decoder, answers = settled.trial.decoded(settled.recipe)
+    except ModelError:
+        return True
+    if not answers.are_numbers:
+        saved = saved_class_names(settled.trial.draft, label.values)
+        names = [name for _, name in saved.value] if saved else decoder.names
+        if (label.pairing_by_name(tuple(names)) >= 0).sum() == len(label.values) and isinstance(
+            names[0], str
+        ):
+            return True
+        if isinstance(names[0], str) or not 0 < len(label.values) <= max(
+            len(names), 2 + 999 * (decoder.kind == "labels")
+        ):
+            return False
+    fit = label.fit(answers)
+    return fit is not None and (fit.beats_chance or is_in_units(answers, label))
 
 
-def _columns_fit(columns: Columns, model: Model) -> Finding:
-    how = "matched by name" if model.signature.names else "in the table's order, as it has no names for them"
-    inferred = f' The label is taken to be "{columns.label}".' if columns.label_is_inferred else ""
-    return Finding(
-        "ok", f"The model gets {counted(len(columns.features), 'column')} of the table, {how}.{inferred}"
+def _with_recipe(check: ModelCheck, columns: Columns, settled: Settled, affordable: int | None) -> ModelCheck:
+    draft = settled.trial.draft
+    features, vocabulary = _features(draft), Vocabulary.of(draft, settled.recipe)
+    roles = columns.final_roles(features, vocabulary.spellings)
+    return replace(
+        check,
+        features=features,
+        roles=roles,
+        rows=vocabulary.merged(apply_roles(columns.rows, roles)),
+        recipe=settled.recipe,
+        vocabulary=vocabulary,
+        predictions=draft.facts.options.predictions,
+        differing=settled.differing,
+        affordable=affordable,
     )
+
+
+def _judge_columns(
+    check: ModelCheck, columns: Columns, settled: Settled, given: Mapping[str, Role]
+) -> Iterator[Finding]:
+    if revived := [name for name in check.features if given.get(name) == Role.IGNORED]:
+        problem = f"The model takes {listed(revived)}, which therefore cannot be ignored."
+        yield Finding("warning", f"{problem} To keep a column out of the tree, exclude it.")
+    if not settled.recipe.is_confirmed or settled.differing is not None:
+        return
+    if unused := [
+        name for name in check.rows if name not in (*check.features, check.label, check.predictions)
+    ]:
+        yield Finding("ok", f"The model is not given {listed(unused)}.")
+    gets = f"The model gets {counted(len(check.features), 'column')} of the table"
+    inferred = f' The label is taken to be "{check.label}".' if columns.label_is_inferred else ""
+    sources = {
+        settled.recipe.inputs.source,
+        *(step.source for step in settled.recipe.steps if hasattr(step, "part")),
+    }
+    has_names = check.features != [f"x{at}" for at in range(len(check.features))]
+    if settled.trial.draft.goes_by_position and "assumed" in sources and has_names:
+        how = f"It has no names for them, so they are taken to be in the table's order: {listed(check.features, 12)}."
+        yield Finding("warning", f"{gets}. {how}{inferred}")
+    else:
+        yield Finding(
+            "ok", f"{gets}{', matched by name' * (not settled.trial.draft.goes_by_position)}.{inferred}"
+        )
+
+
+def _adopted(
+    check: ModelCheck, trials: Trials, settled: Settled, label: Label | None
+) -> tuple[ModelCheck, list[Finding]]:
+    """With the outputs read and named, and what there is to say of the answers."""
+    oracle, model = check.oracle, check.model
+    recipe, decoder, answers = _read_outputs(check, settled, label)
+    oracle.adopt(
+        replace(model, recipe=recipe, columns=tuple(check.features), decoder=decoder),
+        trials.positions,
+        answers,
+    )
+    features = columns_of(check.rows, check.features)
+    findings = [
+        *judge_fillings(check.rows, recipe),
+        *judge_steadiness(oracle, answers, features.iloc[trials.positions]),
+        *judge_variety(oracle, answers, features, speed.real_rows(check.affordable)),
+    ]
+    if label and answers.are_numbers:
+        findings += judge_amounts(answers, label)
+    elif label:
+        findings += judge_classes(
+            decoder, answers, label, bool(recipe.class_names and recipe.class_names.source == "assumed")
+        )
+    if check.affordable:
+        findings.append(speed.judge_speed(model.pace, check.affordable))
+    return replace(check, recipe=recipe), findings
+
+
+def _read_outputs(
+    check: ModelCheck, settled: Settled, label: Label | None
+) -> tuple[Recipe, Decoder, Answers]:
+    trial, recipe, model = settled.trial, settled.recipe, check.model
+    signature, options = model.signature, model.options
+    if saved := saved_class_names(trial.draft, label.values if label else ()):
+        recipe = recipe.changed(
+            class_names=recipe.class_names if model.given and recipe.class_names else saved
+        )
+    decoder, answers = trial.decoded(recipe)
+    is_named = bool(options.class_names or signature.class_names or recipe.class_names)
+    if label:
+        is_said = bool(
+            options.outputs or signature.outputs or recipe.outputs or signature.classes or is_named
+        )
+        require_same_kind(decoder, is_said, check.rows[label.name])
+    if decoder.kind != "number" and (options.class_names or signature.class_names):
+        pairs = tuple(zip(decoder.classes, decoder.names, strict=True))
+        recipe = recipe.changed(class_names=Sourced(pairs, "stated" if options.class_names else "read"))
+    elif decoder.kind != "number" and label and not is_named:
+        recipe = recipe.changed(class_names=names_by_label(decoder, bool(signature.classes), label))
+    if not recipe.outputs or options.outputs:
+        recipe = recipe.changed(outputs=Sourced(decoder.kind, "stated" if options.outputs else "read"))
+    decoder, answers = trial.decoded(recipe)
+    if label and is_in_units(answers, label):
+        decoder, answers = replace(decoder, quantity=label.name), replace(answers, quantity=label.name)
+    return recipe, decoder, answers

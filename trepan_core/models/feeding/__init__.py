@@ -1,1 +1,1 @@
-"""From a table's columns to a model's inputs."""
+"""From a table's columns to a model's inputs: the recipe, and how one is drafted."""

@@ -19,6 +19,7 @@ def match_columns(wanted: Sequence[str], present: Sequence[str]) -> dict[str, st
         _as_pandas_reads_it,
         _without_punctuation,
         lambda name: _without_punctuation(name).lower(),
+        without_branch,
     ):
         taken = set(matches.values())
         free = _by_unique((name for name in present if name not in taken), key)
@@ -41,6 +42,11 @@ def match_values(found: Iterable[Any], known: Sequence[Any]) -> dict[Any, Any]:
 
 def folded(value: Any) -> str:
     return as_text(value).strip().casefold()
+
+
+def without_branch(name: str) -> str:
+    """A ColumnTransformer calls its outputs "num__age"."""
+    return re.sub(r"^[\w-]+?__(?=.)", "", name)
 
 
 def _as_number(value: Any) -> float | str:

@@ -1,7 +1,6 @@
-"""A scikit-learn scaler or encoder in front of a model of any library."""
+"""What a scaler or an encoder that was saved beside a model takes and gives."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,65 +8,61 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import ModelError
-from trepan_core.models.libraries.scikit import entrance_of
-from trepan_core.models.messages import cannot_take_missing
-from trepan_core.models.predictor import Output, Predictor
-from trepan_core.phrases import counted
-from trepan_core.tables.schema import named
+from trepan_core.models.libraries import imported, lineage
+from trepan_core.models.predictor import Part, Signature
+from trepan_core.phrases import listed
+
+Transform = Callable[[Any], list[np.ndarray]]
+IMPUTER, ENCODER, SCALER, OTHER = range(4)
+_STAGES = {"Imputer": IMPUTER, "Encoder": ENCODER, "ColumnTransformer": ENCODER, "Scaler": SCALER}
+_CENTRES = ("mean_", "center_", "statistics_", "data_min_")
 
 
-def behind(transformer: Any, model: Predictor) -> Predictor:
-    """The model, with the transformer before it."""
-    (outer, admit), inner, kind = entrance_of(transformer), model.signature, type(transformer).__name__
-    if outer.scaling == inner.scaling == "inside":
-        raise ModelError(f"The model scales its own inputs, so the {kind} would do it twice. Leave that out.")
-    scaling = "inside" if outer.scaling == "inside" else inner.scaling
-    made, transform = _names_made(transformer), partial(_transformed, transformer, admit)
-    wanted = inner.names or ()
-    if inner.takes == "table" and made and made == outer.names and set(made) <= set(wanted):
-        return Predictor(replace(inner, scaling=scaling), partial(_in_place, transform, made, model))
-    if made and inner.width not in (None, len(made)):
+def transformer_part(name: str, transformer: Any) -> tuple[Part, Transform]:
+    signature, admit = imported("trepan_core.models.libraries.scikit:entrance_of")(transformer)
+    steps = imported("trepan_core.models.libraries.pipelines:steps_of")(transformer)
+    if signature.width is None:
         raise ModelError(
-            f"The {kind} gives {counted(len(made), 'column')}, but the model takes {inner.width}. "
-            "Save one ColumnTransformer that makes all of them, in the model's order."
+            f"{listed([name])} does not say what columns it takes. Fit it, or join it to the model in one "
+            "pipeline."
         )
-    signature = replace(
-        outer, scaling=scaling, classes=inner.classes, outputs=inner.outputs, notes=inner.notes
+    stage = next((stage for word, stage in _STAGES.items() if lineage(steps[0])[0].endswith(word)), OTHER)
+    centres = next((one for key in _CENTRES if (one := getattr(steps[0], key, None)) is not None), ())
+    part = Part(
+        name,
+        signature,
+        stage,
+        [] if (gives := _names_made(steps)) == signature.labels else gives,
+        np.asarray(centres).tolist() if np.asarray(centres).dtype.kind == "f" else (),
+        any(getattr(steps[-1], key, False) for key in ("sparse_output_", "sparse_output")),
     )
-    order = [made.index(name) for name in wanted] if made and set(made) == set(wanted) else slice(None)
-    return Predictor(signature, partial(_in_turn, transform, order, model))
+    return part, partial(_transformed, transformer, admit)
 
 
-def _transformed(transformer: Any, admit: Callable[[Any], Any], rows: Any) -> Any:
-    return transformer.transform(admit(rows))
+def figures_part(name: str, figures: Mapping[str, Any]) -> tuple[Part, Transform]:
+    """A scaler that was saved as its "shift" and "scale" for each column."""
+    shift, scale = (np.ravel(figures[key]).astype(float) for key in ("shift", "scale"))
+    names = list(map(str, figures["shift"].index)) if isinstance(figures["shift"], pd.Series) else None
+    signature = Signature("matrix", names, len(shift), text_inputs=(), scaling="inside")
+    return Part(name, signature, SCALER, [], shift.tolist()), partial(_scaled, shift, scale)
 
 
-def _names_made(transformer: Any) -> list[str]:
-    try:
-        return list(map(str, transformer.get_feature_names_out()))
-    except AttributeError:  # A step of the user's own need not say.
-        return []
+def _names_made(steps: list[Any]) -> list[str]:
+    names = None
+    for step in steps:
+        # A step of the user's own need not say, and is taken to keep its columns.
+        if hasattr(step, "get_feature_names_out"):
+            own = getattr(step, "feature_names_in_", names)
+            names = step.get_feature_names_out(own)
+    return [] if names is None else list(map(str, names))
 
 
-def _in_place(transform: Callable[[Any], Any], names: list[str], model: Predictor, rows: Any) -> Output:
-    """As in `rows[names] = scaler.transform(rows[names])`."""
-    changed = rows.copy()
-    changed[names] = np.asarray(transform(rows[names]))
-    return model.run(changed)
+def _transformed(transformer: Any, admit: Callable[[Any], Any], rows: Any) -> list[np.ndarray]:
+    made = transformer.transform(admit(rows))
+    if isinstance(made, pd.DataFrame):
+        return [cells.to_numpy() for _, cells in made.items()]
+    return list(np.asarray(made.toarray() if hasattr(made, "toarray") else made).T)
 
 
-def _in_turn(
-    transform: Callable[[Any], Any], order: list[int] | slice, model: Predictor, rows: Any
-) -> Output:
-    made, inner = transform(rows), model.signature
-    if hasattr(made, "toarray"):
-        # XGBoost reads a sparse zero as missing, so a booster gets just what the transformer gives.
-        if inner.needs_category_dtype:
-            return model.run(made.tocsr()[:, order])
-        made = made.toarray()
-    values = np.asarray(made, float)[:, order]
-    if not inner.takes_missing and np.isnan(values).any():
-        raise cannot_take_missing(name for name, cells in named(rows).items() if cells.hasnans)
-    if inner.takes == "columns":
-        return model.run(list(values.T))
-    return model.run(pd.DataFrame(values, columns=inner.names) if inner.names else values)
+def _scaled(shift: np.ndarray, scale: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+    return list(((rows - shift) / np.where(scale, scale, 1)).T)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.models.feeding.feed import as_texts
+from trepan_core.models.feeding.batches import as_texts
 from trepan_core.tables.roles import Role
 from trepan_core.tables.schema import as_floats
 

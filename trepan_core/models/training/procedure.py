@@ -8,7 +8,7 @@ import pandas as pd
 
 from trepan_core.errors import FixableError, TableError
 from trepan_core.limits import MAX_CLASSES
-from trepan_core.models.feeding.encodings import levels_of
+from trepan_core.models.feeding.contents import levels_of
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.models.outputs import AS_LABELS, AS_NUMBER, label_kind
 from trepan_core.models.training.encoding import Encoding, Scale

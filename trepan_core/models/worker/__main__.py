@@ -11,7 +11,7 @@ from typing import IO, Any
 from trepan_core.errors import ModelError
 from trepan_core.models.formats import open_files
 from trepan_core.models.messages import answering
-from trepan_core.models.predictor import Output, Predictor
+from trepan_core.models.predictor import Predictor
 from trepan_core.models.worker import replies
 from trepan_core.startup import collect_seldom
 
@@ -33,16 +33,16 @@ def main() -> None:
                 predictor = open_files(*content)
                 replies.send(to_owner, predictor.signature)
             else:
-                replies.send(to_owner, _answer(predictor, content))
+                replies.send(to_owner, _answer(predictor, *content))
         except ModelError as error:
             replies.send(to_owner, error)
         faulthandler.cancel_dump_traceback_later()
         request = content = b""
 
 
-def _answer(predictor: Predictor, batch: Any) -> Output:
+def _answer(predictor: Predictor, method: str, arguments: tuple[Any, ...]) -> Any:
     with answering(*predictor.signature.notes):
-        return predictor.run(batch)
+        return getattr(predictor, method)(*arguments)
 
 
 def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:

@@ -14,6 +14,7 @@ from tempfile import mkdtemp
 from threading import Event, Lock, Thread
 from typing import Any, Self
 
+import numpy as np
 import psutil
 
 from trepan_core import limits
@@ -49,10 +50,16 @@ class Worker:
         self._process: Process | None = None
         self._start()
 
-    def run(self, batch: Any) -> Output:
+    def run(self, *arguments: Any) -> Output:
+        return self._call("run", arguments, Output)
+
+    def transform(self, part: str, batch: Any) -> list[np.ndarray]:
+        return self._call("transform", (part, batch), list)
+
+    def _call(self, method: str, arguments: tuple[Any, ...], expected: type) -> Any:
         with self._lock:
             process = self._process if self._process and self._process.is_running() else self._start()
-            return process.call(batch, Output, "answering")
+            return process.call((method, arguments), expected, "answering")
 
     def close(self) -> None:
         # No lock: closing also cuts short a call in another thread.

@@ -9,12 +9,14 @@ import numpy as np
 
 from trepan_core.errors import Fix, FixableError, ModelError
 from trepan_core.limits import MAX_UNPACKED_BYTES
-from trepan_core.models.predictor import Output, Signature
+from trepan_core.models.predictor import Output, Part, Signature
 
 LONGEST_HEADER = 100_000_000
+Reply = Signature | Output | list[np.ndarray] | ModelError
+"""A list holds the columns that a transformer made."""
 
 
-def send(stream: IO[bytes], reply: Signature | Output | ModelError) -> None:
+def send(stream: IO[bytes], reply: Reply) -> None:
     arrays = []
     header: dict[str, Any]
     if isinstance(reply, Signature):
@@ -23,6 +25,14 @@ def send(stream: IO[bytes], reply: Signature | Output | ModelError) -> None:
         arrays = [np.array(one.tolist()) if one.dtype == object else one for one in reply if one is not None]
         arrays = [one.astype(str) if one.dtype == object else one for one in arrays]
         header = {"arrays": [(one.dtype.str, one.shape) for one in arrays]}
+    elif isinstance(reply, list):
+        arrays = [one for one in reply if one.dtype != object]
+        header = {
+            "columns": [
+                {"cells": one.tolist()} if one.dtype == object else (one.dtype.str, one.shape)
+                for one in reply
+            ]
+        }
     elif isinstance(reply, FixableError):
         header = {"error": reply.problem, "fixes": [asdict(fix) for fix in reply.fixes]}
     else:
@@ -32,16 +42,28 @@ def send(stream: IO[bytes], reply: Signature | Output | ModelError) -> None:
     stream.flush()
 
 
-def receive(stream: IO[bytes]) -> Signature | Output | ModelError:
+def receive(stream: IO[bytes]) -> Reply:
     """Raises some other exception if the reply is cut short or malformed."""
     header = json.loads(stream.readline(LONGEST_HEADER))
     if "signature" in header:
-        return Signature(**header["signature"])
+        return _signature(header["signature"])
+    if "columns" in header:
+        return [
+            np.array(one["cells"], object)
+            if isinstance(one, dict)
+            else _array(stream, np.dtype(one[0]), one[1])
+            for one in header["columns"]
+        ]
     if "arrays" in header:
         return Output(*(_array(stream, np.dtype(dtype), shape) for dtype, shape in header["arrays"]))
     if "fixes" in header:
         return FixableError(header["error"], [Fix(**fix) for fix in header["fixes"]])
     return ModelError(header["error"])
+
+
+def _signature(fields: dict[str, Any]) -> Signature:
+    parts = [Part(**part | {"signature": _signature(part["signature"])}) for part in fields["parts"]]
+    return Signature(**fields | {"parts": parts})
 
 
 def _array(stream: IO[bytes], dtype: np.dtype, shape: list[int]) -> np.ndarray:

@@ -1,0 +1,81 @@
+"""What the model check hands on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from trepan_core.errors import Fix, FixableError, TableError
+from trepan_core.models.check.categories import Vocabulary
+from trepan_core.models.check.findings import Finding
+from trepan_core.models.feeding.recipe import Recipe
+from trepan_core.models.feeding.steps import Cell
+from trepan_core.models.model import Model
+from trepan_core.models.oracle import Oracle
+from trepan_core.phrases import listed
+from trepan_core.tables.roles import Role, apply_roles
+from trepan_core.tables.schema import named
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCheck:
+    findings: tuple[Finding, ...]
+    label: str | None
+    features: list[str]
+    """The table's columns that the model gets."""
+    roles: dict[str, Role]
+    rows: pd.DataFrame
+    """The table after roles and spelling matching, without any rows that were left out."""
+    oracle: Oracle
+    recipe: Recipe | None = None
+    """After a stop, the best guess if there is one."""
+    vocabulary: Vocabulary = Vocabulary({}, {})  # noqa: RUF009
+    predictions: str | None = None
+    """The column of the model's own predictions, if one was named or noticed."""
+    differing: pd.DataFrame | None = None
+    """Rows on which no way of feeding gave that column's answer."""
+    lacking: tuple[str, ...] = ()
+    """Names of the model's that the table does not have."""
+    affordable: int | None = None
+    """For a slow model, how many rows it may be asked about for one tree."""
+
+    @property
+    def model(self) -> Model:
+        """Takes `rows[features]` in the table's own units, and answers in class names."""
+        return self.oracle.model
+
+    @property
+    def spellings(self) -> Mapping[str, tuple[tuple[Cell, Cell], ...]]:
+        """For each category column, the other ways in which its cells may be written."""
+        categories = (name for name in self.features if self.roles[name] is Role.CATEGORY)
+        return {name: self.vocabulary.spellings.get(name, ()) for name in categories}
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.level != "stop" for finding in self.findings)
+
+    def raise_if_stopped(self) -> None:
+        for finding in self.findings:
+            if finding.level == "stop":
+                raise CheckError(finding.message, finding.fixes, self)
+
+    def prepare(self, rows: Any) -> pd.DataFrame:
+        """Another table with the same columns, such as a test table, treated as `rows` was."""
+        table, options = named(rows), self.model.options
+        complete = [] if self.oracle.can_ask else [str(self.predictions)]
+        if absent := [name for name in (*self.features, *complete) if name not in table]:
+            raise TableError(
+                f"The other table lacks {listed(absent)}. Give it the same columns as the first."
+            )
+        table = apply_roles(table, {name: role for name, role in self.roles.items() if name in table})
+        table = self.vocabulary.merged_like(table, self.rows, not (options.accept_guess or self.predictions))
+        return table.dropna(subset=complete + self.features * (options.gaps == "drop"))
+
+
+class CheckError(FixableError):
+    """The first finding that stops the work. `check` has the others."""
+
+    def __init__(self, problem: str, fixes: Iterable[Fix], check: ModelCheck | None = None) -> None:
+        super().__init__(problem, fixes)
+        self.check = check

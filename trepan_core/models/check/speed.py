@@ -1,0 +1,54 @@
+"""How many rows a slow model can be asked about, by its measured speed."""
+
+import sys
+
+from trepan_core.models.check.findings import Finding
+from trepan_core.models.check.trials import Trial, Trials
+from trepan_core.models.pace import Pace
+from trepan_core.options import flag
+from trepan_core.tables.subsets import sample_positions
+
+ENOUGH = 100_000
+"""Queries for a tree at the default settings."""
+_TIMED_ROWS = (24, 200, 1_600)
+_LONG_ENOUGH = 0.4
+
+
+def affordable_rows(trials: Trials, first: Trial) -> int | None:
+    """None for a model that is fast enough. A small batch may show only what any call costs."""
+    pace, seconds = trials.oracle.model.pace, trials.facts.options.seconds
+    for n_rows in _TIMED_ROWS:
+        if pace.rows_in(seconds) >= ENOUGH:
+            return None
+        some = sample_positions(len(trials.rows), n_rows)
+        trials.on(some).one(first.way)
+        if (
+            pace.seconds_per_row * len(some) > _LONG_ENOUGH and n_rows > _TIMED_ROWS[0]
+        ) or pace.seconds_per_row > 0.05:
+            break
+    return rows if (rows := pace.rows_in(seconds)) < ENOUGH else None
+
+
+def rows_to_check(affordable: int) -> int:
+    return max(30, affordable // 15)
+
+
+def real_rows(affordable: int | None) -> int:
+    """To grow from, and as many to hold out."""
+    return max(30, affordable // 4) if affordable else sys.maxsize
+
+
+def examples_per_node(affordable: int | None) -> int:
+    """Growth asks about some 60 rows for each."""
+    return affordable // 100 if affordable else sys.maxsize
+
+
+def judge_speed(pace: Pace, affordable: int) -> Finding:
+    return Finding(
+        "warning",
+        f"The model takes about {1000 * pace.seconds_per_row:.2g} ms a row, so it is asked about some "
+        f"{affordable:,} rows for a tree, in about {affordable * pace.seconds_per_row:,.0f} seconds: at most "
+        f"{real_rows(affordable):,} real ones to grow from, as many to judge by, and MIN_EXAMPLES_PER_NODE "
+        f'{examples_per_node(affordable):,}. For a closer tree, raise the option "seconds" '
+        f"({flag('seconds')}).",
+    )

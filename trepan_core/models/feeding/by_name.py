@@ -1,0 +1,125 @@
+"""Finding the inputs of a model that names them: columns, one-hot columns, or a column under another name."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from trepan_core.errors import ModelError
+from trepan_core.models.feeding.cells import spell_as_listed
+from trepan_core.models.feeding.contents import Contents
+from trepan_core.models.feeding.draft import Draft, Unknown
+from trepan_core.models.feeding.formulas import as_formula
+from trepan_core.models.feeding.spelling import folded, match_columns, match_values, without_branch
+from trepan_core.models.feeding.steps import Cell, Formula, OneHot
+from trepan_core.phrases import listed
+
+_MOST_RENAMED = 8
+_ALIKE = 0.6
+_MOST_LEVELS = 5_000
+_match_columns = lru_cache(16)(match_columns)
+
+
+def inputs_by_name(draft: Draft, names: Sequence[str]) -> list[str]:
+    """The draft's column for each name."""
+    found = dict(_match_columns(tuple(names), tuple(draft.names)))
+    spare = [name for name in draft.names if name not in set(found.values())]
+    # Longest first, so that `job_type_x` goes to `job_type` rather than to `job`.
+    for is_prefixed in True, False:
+        for column in sorted(spare, key=len, reverse=True) if len(found) < len(names) else ():
+            lacking = [name for name in names if name not in found]
+            if indicators := _indicators(draft, column, lacking, is_prefixed):
+                found |= _spread(draft, column, indicators)
+                spare.remove(column)
+    draft.taken_by_name += (draft.origin(found[name]) for name in names if name in found)
+    if lacking := [name for name in names if name not in found]:
+        draft.lacking = lacking
+        used = {name for formula in draft.facts.formulas for name in formula.takes}
+        found |= _renamed(
+            draft, lacking, [name for name in spare if name in draft.blocks and name not in used]
+        )
+    return [found[name] for name in names]
+
+
+def _indicators(draft: Draft, column: str, names: list[str], is_prefixed: bool) -> dict[str, Cell]:
+    """The category that each name stands for: `sex_male`, or else plain `male`."""
+    if draft.is_transformed(column):
+        return {}
+    if is_prefixed:
+        cut, stems = len(column), {name: without_branch(name) for name in names}
+        suffixes = {
+            name: stem[cut + 1 :]
+            for name, stem in stems.items()
+            if stem[cut : cut + 1] in ("_", "=", "-", ".", " ") and match_columns([stem[:cut]], [column])
+        }
+    else:
+        suffixes = {name: name for name in names} if draft[column].is_text and column in draft.blocks else {}
+    if not suffixes or draft[column].n_levels > _MOST_LEVELS:
+        return {}
+    categories = _categories(list(suffixes.values()), draft[column])
+    if not is_prefixed:
+        return {name: categories[name] for name in suffixes if name in categories}
+    # With no category in common, the shared prefix is a coincidence.
+    return {
+        name: categories.get(suffix, None if suffix == "nan" else suffix)
+        for name, suffix in suffixes.items()
+        if categories
+    }
+
+
+def _categories(suffixes: list[str], contents: Contents) -> dict[str, Cell]:
+    by_text = {str(level): level for level in contents.levels}
+    found = match_values(suffixes, contents.levels)
+    found |= {suffix: by_text[text] for suffix, text in match_columns(suffixes, list(by_text)).items()}
+    # Zeros in front belong to the code.
+    return {
+        suffix: suffix if suffix[:1] == "0" and suffix[1:2].isdigit() else one
+        for suffix, one in found.items()
+    }
+
+
+def _spread(draft: Draft, column: str, indicators: dict[str, Cell]) -> dict[str, str]:
+    known = [one for one in indicators.values() if one is not None]
+    contents = draft[column]
+    unmatched = set(known) - set(match_values(contents.levels, known).values())
+    spell_as_listed(draft, column, known, expects_gaps=len(known) < len(indicators))
+    # The first category often has no column. One that only looks so is the twin of a name that is unmatched.
+    if unknown := draft.unknown.pop(origin := draft.origin(column), None):
+        first, *rest = unknown.categories
+        if not unmatched or (first == contents.levels[0] and str(first).isascii()):
+            draft.known[origin] = [first, *known]
+            unknown = Unknown(rest, unknown.share - contents.shares.get(first, 0))
+        draft.unknown |= {origin: unknown} if unknown.categories else {}
+    names = {name: draft.unused_name(name) for name in indicators}
+    draft.add(OneHot(column, tuple((names[name], one) for name, one in indicators.items()), source="read"))
+    return names
+
+
+def _renamed(draft: Draft, lacking: list[str], spare: list[str]) -> dict[str, str]:
+    def likeness(name: str, column: str) -> float:
+        return SequenceMatcher(None, folded(name), folded(column)).ratio()
+
+    def others(pairing: tuple[str, ...], place: int) -> list[tuple[str, ...]]:
+        swaps = ({pairing[place]: other, other: pairing[place]} for other in spare)
+        return [tuple(swap.get(one, one) for one in pairing) for swap in swaps]
+
+    nearest: list[str] = []
+    for name in lacking if len(lacking) <= min(len(spare), _MOST_RENAMED) else ():
+        nearest.append(max((one for one in spare if one not in nearest), key=lambda one: likeness(name, one)))
+    are_alike = bool(nearest) and all(likeness(*pair) > _ALIKE for pair in zip(lacking, nearest, strict=True))
+    if not (are_alike or (nearest and (len(lacking) == len(spare) or draft.facts.has_proof))):
+        raise ModelError(
+            f"The model takes {listed(lacking)}, which the table lacks"
+            + (f"; it does not take {listed(spare)}" if spare else "")
+            + ". Add those columns, or give a formula for each: a formula may also be another column's name."
+        )
+    in_turn = tuple(spare[: len(lacking)])
+    pairing = draft.chooser.choose(
+        ("names", *lacking),
+        [tuple(nearest), in_turn] if are_alike else [in_turn, tuple(nearest)],
+        is_guess=True,
+        rarer=lambda now: [lambda place=place: others(now, place) for place in range(len(now))],  # type: ignore[misc]
+    )
+    for name, column in zip(lacking, pairing, strict=True):
+        draft.add(Formula(name, as_formula(column), source="guessed"))
+        del draft.blocks[column]
+    return {name: name for name in lacking}
