@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from trepan_core.errors import ModelError
 from trepan_core.limits import MAX_UNPACKED_BYTES
+from trepan_core.models.formats.mlflow_folders import with_columns, without_folders
 from trepan_core.models.libraries import imported, predictor_of
 from trepan_core.models.messages import blaming_the_model, needs_trust
 from trepan_core.models.options import ModelOptions
@@ -40,6 +41,8 @@ class Format:
     runs_code: bool = False
     holds_objects: bool = False
     """Whether it can hold a scaler or an encoder as well as a model."""
+    needs_folder: bool = False
+    """Whether its library reads or writes a temporary file."""
 
 
 ONNX = Format("an ONNX model", "onnx_model:read", start=rb"\x08[\x01-\x40][\x12\x1a\x22\x28\x32\x3a\x42]")
@@ -47,7 +50,14 @@ ONNX = Format("an ONNX model", "onnx_model:read", start=rb"\x08[\x01-\x40][\x12\
 # a length, which can look like anything.
 FORMATS = (
     Format("a skops file", "scikit_files:read_skops", member=r"schema\.json", holds_objects=True),
-    Format("a Keras file", "keras_files:read", rb"\x89HDF", r"model\.weights\.(h5|npz)", runs_code=True),
+    Format(
+        "a Keras file",
+        "keras_files:read",
+        rb"\x89HDF",
+        r"model\.weights\.(h5|npz)",
+        runs_code=True,
+        needs_folder=True,
+    ),
     Format(
         "a torch.export archive",
         "torch_files:read_exported",
@@ -57,9 +67,22 @@ FORMATS = (
     Format("a TorchScript file", "torch_files:read_script", member=r".*/constants\.pkl", runs_code=True),
     Format("a torch file", "torch_files:read_saved", rb"\x80\x02\x8a\x0al\xfc\x9cF", r".*/data\.pkl"),
     Format("a safetensors file", "torch_files:read_safetensors", start=rb".{4}\x00{4}\{"),
-    Format("an XGBoost model", "booster_files:read_xgboost", start=rb"\s*\{.{0,40}learner"),
+    Format("an XGBoost model", "booster_files:read_xgboost", start=rb'\s*\{.{0,40}["\x07]learner["{]'),
+    Format(
+        "a CatBoost model",
+        "booster_files:read_catboost",
+        start=rb'CBM1|\s*\{\s*"(ctr_data|features_info)"',
+        needs_folder=True,
+    ),
     Format("a LightGBM model", "booster_files:read_lightgbm", start=rb"(\xef\xbb\xbf)?tree\r?\nversion="),
     ONNX,
+    Format("a numpy file", "data_files:read_numpy", rb"\x93NUMPY", r".*\.npy", holds_objects=True),
+    Format(
+        "a JSON file",
+        "data_files:read_json",
+        start=rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*([-\d"\[\]{]|true|false|null))',
+        holds_objects=True,
+    ),
     Format(
         "a pickle or joblib file",
         "scikit_files:read_pickle",
@@ -69,11 +92,15 @@ FORMATS = (
         holds_objects=True,
     ),
 )
-EXTRAS = ("xgboost", "lightgbm", "keras")
+EXTRAS = ("xgboost", "lightgbm", "catboost", "keras")
 
 
 def recognise(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:
     """The format of each part of the model, without reading anything that could run code."""
+    return _formats_of(without_folders(files)[0], trust)
+
+
+def _formats_of(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:
     # The raw weights of an ONNX model could start with any bytes.
     candidates = [name for name in files if not name.endswith(".data")] or list(files)
     formats = {name: _format_of(name, files[name]) for name in candidates}
@@ -83,8 +110,8 @@ def recognise(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:
     if name := next((name for name in formats if name not in known), None):
         raise ModelError(
             f"{name} is not a model in a known format. Save the model as ONNX, skops, torch, safetensors, "
-            "XGBoost (.json, .ubj), LightGBM (.txt), Keras, pickle or joblib."
-            + (" Give the .onnx file along with it." if name.endswith(".data") else "")
+            "XGBoost (.json, .ubj), LightGBM (.txt), CatBoost (.cbm, .json), Keras, pickle, joblib "
+            "or an MLflow folder." + (" Give the .onnx file along with it." if name.endswith(".data") else "")
         )
     if (risky := {name: one.what for name, one in known.items() if one.runs_code}) and not trust:
         raise needs_trust(risky)
@@ -92,7 +119,8 @@ def recognise(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:
 
 
 def open_files(files: Mapping[str, bytes], options: ModelOptions) -> Predictor:
-    formats, notes = recognise(files, options.trust), list[str]()
+    files, columns = without_folders(files)
+    formats, notes = _formats_of(files, options.trust), list[str]()
     companions = {name: files[name] for name in files if name not in formats}
     parts = {}
     for name, found in formats.items():
@@ -101,6 +129,10 @@ def open_files(files: Mapping[str, bytes], options: ModelOptions) -> Predictor:
                 File(name, files[name], companions, notes), options
             )
     with blaming_the_model(f"{listed(parts)} cannot be used as a model", " ".join(notes) or "Save it again."):
+        parts |= {
+            name: with_columns(predictor_of(parts[name]), columns[name])
+            for name in columns.keys() & parts.keys()
+        }
         predictor = predictor_of(parts)
     return replace(
         predictor, signature=replace(predictor.signature, notes=[*predictor.signature.notes, *notes])

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trepan_core.models.formats import File
-from trepan_core.models.libraries.networks import keras_predictor
+from trepan_core.models.libraries.keras_models import keras_predictor
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Predictor
 

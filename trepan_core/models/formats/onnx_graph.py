@@ -69,11 +69,7 @@ def classes(graph: Any) -> list[Any] | None:
     for node in reversed(graph.node):
         if found := _listed(node, "classlabels_"):
             return found
-        if (
-            node.op_type == "ArrayFeatureExtractor"
-            and node.input[0].startswith("classes")
-            and node.input[0] in tables
-        ):
+        if node.op_type == "ArrayFeatureExtractor" and "classes" in node.input[0] and node.input[0] in tables:
             return _values(tables[node.input[0]])
     return None
 
@@ -102,6 +98,13 @@ def categories(graph: Any) -> dict[str, list[Any]]:
     return {
         name: list(dict.fromkeys(known)) for name, known in found.items() if any(one != "" for one in known)
     }
+
+
+def embedding_sizes(graph: Any) -> list[int]:
+    """The number of rows in each stored matrix from which the graph picks rows."""
+    matrices = {tensor.name: tensor.dims[0] for tensor in graph.initializer if len(tensor.dims) == 2}
+    looked_up = {node.input[0] for node in graph.node if node.op_type == "Gather"}
+    return [size for name, size in matrices.items() if name in looked_up]
 
 
 def scaling(graph: Any) -> Literal["inside", "possible", "likely"]:

@@ -1,10 +1,9 @@
 """Running an ONNX model."""
 
 import json
-import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import onnx
@@ -12,47 +11,14 @@ import onnxruntime
 
 from trepan_core.errors import ModelError
 from trepan_core.models.formats import File, onnx_graph
-from trepan_core.models.messages import blaming_the_model
+from trepan_core.models.formats.onnx_gaps import unprotected_inputs
+from trepan_core.models.libraries.ports import Port, tensors_for, width_of, with_codes
+from trepan_core.models.messages import blaming_the_model, cannot_take_missing
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Predictor, Signature, in_fixed_batches
 from trepan_core.phrases import listed
 
 REGRESSORS = {"LinearRegressor", "SVMRegressor", "TreeEnsembleRegressor"}
-# Relu and ArgMax can swallow a NaN, so a graph with none of these would answer nonsense in silence.
-HANDLES_NAN = {"Imputer", "IsNaN", "Equal", "TreeEnsemble", "TreeEnsembleClassifier", "TreeEnsembleRegressor"}
-
-
-@dataclass(frozen=True)
-class Port:
-    """One input of the graph."""
-
-    name: str
-    dtype: np.dtype
-    batch_size: int | None
-    row_shape: tuple[int, ...]
-    """Holds -1 if the graph takes any width."""
-
-    @classmethod
-    def of(cls, value: Any) -> Self:
-        tensor = value.type.tensor_type
-        sizes = [
-            dimension.dim_value if dimension.dim_value > 0 else -1 for dimension in tensor.shape.dim
-        ] or [-1, -1]
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
-        return cls(value.name, dtype, sizes[0] if sizes[0] > 0 else None, tuple(sizes[1:]))
-
-    @property
-    def width(self) -> int | None:
-        return None if -1 in self.row_shape else math.prod(self.row_shape)
-
-    def tensor(self, columns: list[np.ndarray]) -> np.ndarray:
-        values = np.stack(columns, axis=1)
-        if self.dtype.kind in "iub" and not (values == np.round(values)).all():
-            raise ModelError(
-                f'The model takes whole numbers for "{self.name}", but there are fractions or empty cells. '
-                "Export it with float inputs."
-            )
-        return values.astype(self.dtype, copy=False).reshape(len(values), *self.row_shape)
 
 
 def read(file: File, _: ModelOptions) -> Predictor:
@@ -60,7 +26,8 @@ def read(file: File, _: ModelOptions) -> Predictor:
     onnx_graph.embed_weights(model, file)  # First, or onnx itself might fetch them from disk.
     graph = model.graph
     metadata = {entry.key: entry.value for entry in model.metadata_props}
-    classes = json.loads(metadata["class_names"]) if "class_names" in metadata else onnx_graph.classes(graph)
+    classes = onnx_graph.classes(graph)
+    class_names = json.loads(metadata["class_names"]) if "class_names" in metadata else None
     onnx_graph.remove_zip_maps(graph)
     operators = {node.op_type for node in graph.node}
     outputs = _outputs(graph)
@@ -72,28 +39,51 @@ def read(file: File, _: ModelOptions) -> Predictor:
     )
 
     weights = {tensor.name for tensor in graph.initializer}
-    ports = [Port.of(value) for value in graph.input if value.name not in weights]
+    inputs = [value for value in graph.input if value.name not in weights]
+    ports = [_port(value) for value in inputs]
     widths = [port.width or 0 for port in ports]
     names = [port.name for port in ports] if len(ports) > 1 and set(widths) == {1} else None
     names = json.loads(metadata["feature_names"]) if "feature_names" in metadata else names
     dtypes = [port.dtype for port in ports for _ in range(port.width or 0)]
     known = onnx_graph.categories(graph) if names and len(names) == len(ports) else {}
+    unprotected = unprotected_inputs(model, ports)
+    numbers = {position for position, dtype in enumerate(dtypes) if dtype.kind != "O"} or {0}
     signature = Signature(
         "columns",
         names,
-        sum(widths) if all(widths) else None,
+        width_of(ports),
         text_inputs=[position for position, dtype in enumerate(dtypes) if dtype.kind == "O"],
         categories={
             name: known[port.name]
             for name, port in zip(names or [], ports, strict=False)
             if port.name in known
         },
-        takes_missing=bool(operators & HANDLES_NAN),
+        takes_missing=bool(numbers - unprotected),
         scaling=onnx_graph.scaling(graph),
-        classes=classes,
-        outputs="number" if is_regressor and not classes else None,
+        classes=classes or (list(range(len(class_names))) if class_names else None),
+        class_names=class_names,
+        outputs="number" if is_regressor and not (classes or class_names) else None,
     )
-    return Predictor(signature, partial(_run, _session(model), ports, outputs))
+    batch_size = max(_sizes(inputs[0])[0], 0)
+    run: Callable[..., Output] = partial(_run, _session(model), ports, batch_size, outputs)
+    if guarded := {
+        position: label for position, label in enumerate(signature.labels) if position in unprotected
+    }:
+        run = partial(_run_without_gaps, run, guarded)
+    return with_codes(Predictor(signature, run), onnx_graph.embedding_sizes(graph))
+
+
+def _sizes(value: Any) -> list[int]:
+    """The shape of an input, with -1 for any size."""
+    return [one.dim_value if one.dim_value > 0 else -1 for one in value.type.tensor_type.shape.dim] or [
+        -1,
+        -1,
+    ]
+
+
+def _port(value: Any) -> Port:
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
+    return Port(value.name, dtype, tuple(_sizes(value)[1:]))
 
 
 def _outputs(graph: Any) -> list[str]:
@@ -115,6 +105,7 @@ def _outputs(graph: Any) -> list[str]:
 def _session(model: Any) -> Any:
     settings = onnxruntime.SessionOptions()
     settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    settings.log_severity_level = 4  # It would print every error as well as raise it.
     advice = "Export it again; with skl2onnx, give every number column the type float32."
     with blaming_the_model("ONNX Runtime cannot run this model", advice):
         return onnxruntime.InferenceSession(
@@ -122,16 +113,21 @@ def _session(model: Any) -> Any:
         )
 
 
-def _run(session: Any, ports: list[Port], outputs: list[str], columns: list[np.ndarray]) -> Output:
+def _run_without_gaps(
+    run: Callable[..., Output], labels: Mapping[int, str], columns: list[np.ndarray]
+) -> Output:
+    if gaps := [label for position, label in labels.items() if np.isnan(columns[position]).any()]:
+        raise cannot_take_missing(gaps)
+    return run(columns)
+
+
+def _run(
+    session: Any, ports: list[Port], batch_size: int, outputs: list[str], columns: list[np.ndarray]
+) -> Output:
     names = [port.name for port in ports]
 
     def run(tensors: list[np.ndarray]) -> list[np.ndarray]:
         return session.run(outputs, dict(zip(names, tensors, strict=True)))
 
-    tensors, start = [], 0
-    for port in ports:
-        stop = start + (port.width or len(columns))
-        tensors.append(port.tensor(columns[start:stop]))
-        start = stop
-    size = ports[0].batch_size
-    return Output(*(in_fixed_batches(run, tensors, size) if size else run(tensors)))
+    tensors = tensors_for(ports, columns)
+    return Output(*(in_fixed_batches(run, tensors, batch_size) if batch_size else run(tensors)))

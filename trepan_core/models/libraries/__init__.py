@@ -9,11 +9,12 @@ from trepan_core.models.predictor import Predictor
 
 # The first entry that names one of the model's classes wins. A Keras model is also a torch module.
 ADAPTERS = {
-    "xgboost.Booster": "boosters:xgboost_predictor",
-    "lightgbm.Booster": "boosters:lightgbm_predictor",
+    "xgboost.Booster": "xgboost_models:xgboost_predictor",
+    "lightgbm.Booster": "lightgbm_models:lightgbm_predictor",
+    "catboost.CatBoost": "catboost_models:catboost_predictor",
     "sklearn.BaseEstimator": "scikit:estimator_predictor",
-    "keras.Model": "networks:keras_predictor",
-    "torch.Module": "networks:torch_predictor",
+    "keras.Model": "keras_models:keras_predictor",
+    "torch.Module": "torch_modules:torch_predictor",
     **dict.fromkeys(["builtins.dict", "builtins.list", "builtins.tuple"], "bundles:bundle_predictor"),
 }
 
