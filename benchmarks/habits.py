@@ -4,6 +4,7 @@ import io
 import pickle
 import tempfile
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -263,7 +264,13 @@ def _own_file(kind, model):
 
 
 def made_up_project(seed: int) -> Project:
-    script = Script(np.random.default_rng(seed))
+    """One whose model has learnt something: a constant one would be right however it is fed."""
+    rng = np.random.default_rng(seed)
+    projects = (_project(Script(rng)) for _ in count())
+    return next(one for one in projects if len(set(one.answers)) > 1)
+
+
+def _project(script: Script) -> Project:
     csv, rows = script.write_table()
     X, label = script.choose_columns(rows), rows[script.label]
     kind = script.pick(

@@ -84,7 +84,7 @@ class Study:
         return replace(
             settings,
             categorical=tuple(dict.fromkeys([*settings.categorical, *codes])),
-            min_examples_per_node=min(n_examples, speed.examples_per_node(check.affordable)),
+            min_examples_per_node=min(n_examples, speed.examples_per_node(check.oracle.affordable)),
         )
 
     def grow(self, settings: Settings, cancel: Event | None = None) -> Iterator[Step]:
@@ -112,7 +112,7 @@ class Study:
         features = columns_of(table, check.features)
         if test is not None:
             growing, labelled = np.arange(len(table)), by_identifier(check.prepare(test), check.roles)
-            labelled = sample_of(labelled, speed.real_rows(check.affordable))
+            labelled = sample_of(labelled, speed.real_rows(check.oracle.affordable))
             if labelled.empty:
                 raise TableError(
                     "The test table has no rows. Give one with rows, or none to set a quarter aside."
@@ -120,14 +120,14 @@ class Study:
             held_out = oracle.other_rows(labelled, columns_of(labelled, check.features))
         elif len(table) >= FEWEST_ROWS:
             growing, aside = set_aside(len(table))
-            aside = sample_of(aside, min(MOST_HELD_OUT, speed.real_rows(check.affordable)))
+            aside = sample_of(aside, min(MOST_HELD_OUT, speed.real_rows(check.oracle.affordable)))
             labelled, held_out = table.iloc[aside], oracle.real_rows(features, aside)
         else:
             raise TableError(
                 f"The table has too few rows ({len(table)}) to set a quarter aside. "
                 f"Give at least {FEWEST_ROWS}, or a separate test table."
             )
-        most = min(enough_rows(len(check.features)), speed.real_rows(check.affordable))
+        most = min(enough_rows(len(check.features)), speed.real_rows(check.oracle.affordable))
         growth = replace(oracle.real_rows(features, sample_of(growing, most)), spellings=check.spellings)
         return replace(held_out, truth=labelled.get(check.label)), growth, len(growing)
 

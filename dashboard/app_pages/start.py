@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard.sections.start.check_card import check_card
 from dashboard.sections.start.demo_cards import demo_cards
 from dashboard.sections.start.model_card import model_card
+from dashboard.sections.start.recipe_card import recipe_card
 from dashboard.sections.start.saved_tree import saved_tree
 from dashboard.sections.start.table_card import columns_and_rows, table_card
 from dashboard.sections.start.uploads import receive
@@ -12,7 +13,7 @@ from dashboard.state.visitors import current_visit
 
 visit = current_visit()
 receive("table", lambda file: visit.load(visit.inputs.with_table(file)))
-receive("model", lambda *files: visit.load(visit.inputs.with_model(*files)))
+receive("model", lambda *files: visit.load(visit.inputs.with_parts(*files)))
 receive("test", lambda file: visit.load(visit.inputs.changed(test=file)))
 if visit.loading:
     visit.loading.wait(0.3)  # Most changes take less, and then the page need not flicker.
@@ -33,7 +34,9 @@ with model.card("Model", icon=":material/counter_2:"):
     model_card(visit, intake)
 with check.card("Check", icon=":material/counter_3:"):
     check_card(visit, intake)
-saved_tree(visit)
 
+if intake and intake.check:
+    recipe_card(visit, intake)
+saved_tree(visit)
 if intake and intake.rows is not None:
     columns_and_rows(visit, intake)

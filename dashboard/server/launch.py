@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import socket
 import tomllib
+import warnings
 import webbrowser
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -13,7 +14,7 @@ from typing import Any
 
 from dashboard.server.hosting import is_loopback
 from dashboard.state.inputs import File, Inputs
-from trepan_core.errors import TrepanError
+from trepan_core.errors import TrepanError, TrepanWarning
 from trepan_core.startup import collect_seldom
 
 PACKAGE = Path(__file__).parents[1]
@@ -24,12 +25,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = _parser()
     given = parser.parse_args(arguments)
     try:
-        table, model = given.data and File.read(given.data), tuple(map(File.read, given.model))
+        table, model = (
+            given.data and File.read(given.data),
+            tuple(file for path in given.model for file in File.all_at(path)),
+        )
         port = free_port(given.host, USUAL_PORTS if given.port is None else [given.port])
     except TrepanError as error:
         parser.exit(1, f"{error}\n")
 
     collect_seldom()
+    warnings.simplefilter("ignore", TrepanWarning)  # The pages show them.
     import streamlit as st  # after the arguments, so that --help is quick
     from starlette.middleware import Middleware
 
@@ -56,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Example: trepan-dashboard heart.csv heart.onnx",
     )
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, help="a table to open at once")
-    parser.add_argument("model", metavar="MODEL", nargs="*", type=Path, help="the model's file or files")
+    parser.add_argument("model", metavar="MODEL", nargs="*", type=Path, help="the model's files or folder")
     parser.add_argument("--port", metavar="N", type=int, help="default: the first free one from 8501")
     parser.add_argument(
         "--host", metavar="ADDRESS", default="127.0.0.1", help="0.0.0.0 lets in anyone on your network"

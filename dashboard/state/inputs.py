@@ -1,6 +1,6 @@
 """The files that a visitor gave, and what they said about them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
@@ -19,6 +19,15 @@ class File:
     @classmethod
     def read(cls, path: Path) -> Self:
         return cls(path.name, read_file(path, TrepanError, "Give a smaller file."))
+
+    @classmethod
+    def all_at(cls, path: Path) -> list[Self]:
+        """One file, or those of a model's folder."""
+        if not path.is_dir():
+            return [cls.read(path)]
+        from trepan_core.models.loading import files_of  # pandas is slow to import
+
+        return [cls(*file) for file in files_of(path)]
 
     def open(self) -> BytesIO:
         stream = BytesIO(self.content)
@@ -47,14 +56,34 @@ class Inputs:
 
     def with_table(self, table: File) -> "Inputs":
         """What was said about the last table goes with it, and so does a network that we trained on it."""
-        return Inputs(table) if self.is_ours else Inputs(table, self.model, options=self.options)
+        options = replace(self.options, predictions=None)
+        return Inputs(table) if self.is_ours else Inputs(table, self.model, options=options)
 
     def with_model(self, *files: File) -> Self:
-        """The options start afresh, so that trust in one file never passes to another."""
-        # The weights of an ONNX model may be a file of their own, and come before it or after it.
-        if any(all(file.name.endswith(".data") for file in some) for some in (files, self.model)):
-            files = tuple({file.name: file for file in (*self.model, *files)}.values())
-        return self.changed(model=files, options=ModelOptions(), is_ours=False, about_model="")
+        """Trust starts afresh, so that it never passes from one file to another. So does each accepted guess."""
+        kept = {
+            name: self.options.stated(name)
+            for name in ("codes", "gaps", "formulas")
+            if self.options.stated(name)
+        }
+        options = ModelOptions(predictions=self.options.predictions, order=self.options.order, **kept)  # type: ignore[arg-type]
+        is_same = not self.is_ours and bool(set(files) & set(self.model))
+        fresh = ModelOptions(predictions=None if self.model else self.options.predictions)
+        return self.changed(model=files, options=options if is_same else fresh, is_ours=False, about_model="")
+
+    def with_parts(self, *files: File) -> Self:
+        """They join the model's other files, unless one of them is plainly another model."""
+        from trepan_core.models.formats import is_whole_model  # numpy is slow to import
+
+        def has_model(some: Iterable[File]) -> bool:
+            return any(is_whole_model(file.name, file.content) for file in some)
+
+        kept = (
+            ()
+            if self.is_ours or self.shared_as or (has_model(files) and has_model(self.model))
+            else self.model
+        )
+        return self.with_model(*{file.name: file for file in (*kept, *files)}.values())
 
     def with_options(self, **options: Any) -> Self:
         # Leaving rows out moves the held-out ones, which a network of ours may then have seen.

@@ -72,11 +72,13 @@ class Intake:
             self.model = load_model(*(file.open() for file in files), **options)
 
     def _check(self) -> None:
-        if self.rows is None or self.model is None:
+        is_column = not self.inputs.model and self.inputs.options.predictions is not None
+        if self.rows is None or not (self.model or is_column):
             return
+        options = asdict(self.inputs.options) if is_column else {}
         test = self.inputs.test and read_table(self.inputs.test.open(), **self.inputs.reading)
         try:
-            self.study = Study(self.rows, self.model, test=test, roles=self.given_roles)
+            self.study = Study(self.rows, self.model, test=test, roles=self.given_roles, **options)
             self.check = self.study.check
         except CheckError as error:
             self.check = error.check

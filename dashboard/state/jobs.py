@@ -7,7 +7,8 @@ from concurrent import futures
 from threading import Event
 from typing import Generic, TypeVar
 
-from trepan_core.errors import TrepanError
+from trepan_core.errors import Fix, TrepanError
+from trepan_core.models.pace import reporting_to
 
 T = TypeVar("T")
 
@@ -28,7 +29,10 @@ class Job(Generic[T]):
     def __init__(self, work: Callable[["Job[T]"], T], *, long: bool = False) -> None:
         self.result: T | None = None
         self.problem: str | None = None
+        self.fixes: tuple[Fix, ...] = ()
         self.share: float | None = None
+        self.asking: tuple[float, float] | None = None
+        """While a slow model is being asked: the share of the rows that are done, and the seconds left."""
         self.cancelled = Event()
         self._future = (_LONG if long else _QUICK).submit(self._do, work)
 
@@ -37,6 +41,11 @@ class Job(Generic[T]):
         if self.cancelled.is_set():
             raise _Cancelled
         self.share = share
+
+    def _report_asking(self, share: float, seconds_left: float) -> None:
+        if self.cancelled.is_set():
+            raise _Cancelled
+        self.asking = (share, seconds_left) if share < 1 else None
 
     def cancel(self) -> None:
         if not self.is_done:
@@ -57,11 +66,12 @@ class Job(Generic[T]):
 
     def _do(self, work: Callable[["Job[T]"], T]) -> None:
         try:
-            self.result = work(self)
+            with reporting_to(self._report_asking):
+                self.result = work(self)
         except _Cancelled:
             pass
         except TrepanError as error:
-            self.problem = str(error)
+            self.problem, self.fixes = getattr(error, "problem", str(error)), getattr(error, "fixes", ())
         except MemoryError:
             self.problem = "The server ran out of memory. Try smaller settings, or a sample of the rows."
         except Exception:

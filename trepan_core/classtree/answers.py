@@ -4,6 +4,7 @@ import numpy as np
 
 from trepan_core.classtree.tree import BinClassTree, Names
 from trepan_core.models.answers import Answers
+from trepan_core.models.check import speed
 from trepan_core.study import Study
 from trepan_core.tables.schema import Rows
 from trepan_core.tables.subsets import sample_positions
@@ -26,7 +27,8 @@ def probabilities_at(node: Node) -> np.ndarray:
 
 def hesitant_row(study: Study, rows: Rows) -> int:
     """The position of a row, among the first few thousand, on which the model leans but has doubts."""
-    probabilities = study.oracle.ask(rows[:_MOST_ROWS]).probabilities
+    n_rows = min(len(rows), _MOST_ROWS, speed.rows_to_check(study.oracle.affordable))
+    probabilities = study.oracle.real_rows(rows, np.arange(n_rows)).answers.probabilities
     return 0 if probabilities is None else int(np.abs(probabilities.max(axis=1) - _LEANING).argmin())
 
 

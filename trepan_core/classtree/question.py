@@ -67,5 +67,7 @@ def explain_branch(study: Study, classes: BinClassTree, number: int, **settings:
             "or give a larger table."
         )
     # A synthetic row can stray to where the model rules out both sides, and the tree would spend tests on it.
-    oracle = Oracle(question, can_ask=bool((question.sides(study.held_out.answers) < 2).all()))
+    oracle = Oracle(
+        question, study.oracle.can_ask and bool((question.sides(study.held_out.answers) < 2).all())
+    )
     return study.narrowed(oracle, growth, held_out).explain(**SMALL | settings)

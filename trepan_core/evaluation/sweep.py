@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from trepan_core.errors import SettingsError
+from trepan_core.errors import ModelError, SettingsError
 from trepan_core.evaluation.parallel import Progress, StudyLike, grow_many
+from trepan_core.models.oracle import NO_MODEL
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
@@ -53,17 +54,22 @@ def sweep(
     **settings: Any,
 ) -> Sweep:
     """Grow a tree for each pair. Each is the very tree that its settings give when they are used alone."""
+    if not study.oracle.can_ask:
+        raise ModelError(f"A sweep chooses by synthetic rows. {NO_MODEL} Give the model as well.")
     runs = [
         study.settings(max_nodes=nodes, min_examples_per_node=examples, **settings)
         for nodes, examples in product(max_nodes, min_examples_per_node)
     ]
     if not runs:
         raise SettingsError("The sweep has no cells. Give at least one value of each setting.")
+    runs = list(dict.fromkeys(runs))  # A slow model may get the same examples in several.
     trees, held_out = grow_many(study, runs, n_jobs, progress), study.held_out
     rng = np.random.default_rng([runs[0].random_state or 0, 1])  # a stream that no tree grew from
     evidence = Evidence(study.growth, study.oracle, runs[0])
-    rows = evidence.coding.decode(NearbySampler(evidence, rng).draw(_CHOICE_ROWS))
-    answers = study.oracle.ask(rows)
+    rows = evidence.coding.decode(
+        NearbySampler(evidence, rng).draw(min(_CHOICE_ROWS, study.oracle.affordable or _CHOICE_ROWS))
+    )
+    answers = study.oracle.ask_made_up(rows)
     return Sweep(
         tuple(
             Cell(

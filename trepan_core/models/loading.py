@@ -20,7 +20,7 @@ def load_model(*paths: Source, **options: Any) -> Model:
     Raises a `FixableError` when an option is needed, and any other `ModelError` when none would help.
     """
     chosen = ModelOptions().changed(**options)
-    files = [file for source in paths for file in _files_of(source)]
+    files = [file for source in paths for file in files_of(source)]
     if not files:
         raise ModelError("No model file was given. Give its path, or upload it.")
     if len(dict(files)) < len(files):
@@ -34,7 +34,7 @@ def load_model(*paths: Source, **options: Any) -> Model:
     return Model(Worker(parts, chosen), chosen, Recipe.from_json(recipes[0]) if recipes else None)
 
 
-def _files_of(source: Source) -> list[tuple[str, bytes]]:
+def files_of(source: Source) -> list[tuple[str, bytes]]:
     if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
         return list(_read_folder(folder.resolve()).items())
     return [_read(source)]

@@ -23,6 +23,8 @@ class Oracle:
         self.model = as_model(model)
         self.can_ask = can_ask
         """Whether the model has an answer for rows that are made up."""
+        self.affordable: int | None = None
+        """For a slow model, how many rows it may be asked about for one tree."""
         self.n_queries = 0
         self._kept: tuple[pd.Index, Answers] | None = None
 

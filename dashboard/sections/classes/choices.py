@@ -49,7 +49,12 @@ def choose_shape(
 
 def choose_start(workspace: Workspace, tree: Tree) -> Start:
     study, choices = workspace.study, workspace.choices
-    offered = {ROW: study, WHAT_IF: workspace.row, LEAF: True, EQUAL: True}
+    offered = {
+        ROW: study,
+        WHAT_IF: workspace.row and (study is None or study.oracle.can_ask),
+        LEAF: True,
+        EQUAL: True,
+    }
     source = _one_of("Start from", [name for name in offered if offered[name]], choices, "class_start")
     if source == EQUAL:
         return equal_start(len(tree.classes))
@@ -60,7 +65,7 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
 
     rows = study.check.rows[study.check.features]
     if source == WHAT_IF and workspace.row:
-        row, which = table_of(study, workspace.row), "the what-if row"
+        answered, which = study.oracle.ask(table_of(study, workspace.row)), "the what-if row"
     else:
         job = workspace.job("hesitant row", lambda _: answers.hesitant_row(study, rows))
         number = st.number_input(
@@ -71,15 +76,16 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
             width=140,
             **kept(choices, "class_row", int(rows.index[_finished(job)]) + 1),
         )
-        row = rows.loc[number - 1 :].head(1)  # That very row may have been left out.
-        which = f"row {row.index[0] + 1:,}"
+        position = rows.index.searchsorted(number - 1)  # That very row may have been left out.
+        answered = study.oracle.real_rows(rows, np.array([position])).answers
+        which = f"row {rows.index[position] + 1:,}"
     caption = (
         f"The sliders start at the model's probabilities for {which}. Each one shifts them between its two "
         "sides, and changes nothing in the model."
     )
     if study.held_out.answers.probabilities is None:
         caption += " It gives only labels, so one class has it all; a leaf shows a mix."
-    return Start(answers.probabilities_of(study.oracle.ask(row), len(tree.classes))[0], caption)
+    return Start(answers.probabilities_of(answered, len(tree.classes))[0], caption)
 
 
 def equal_start(n_classes: int) -> Start:

@@ -46,7 +46,9 @@ def _look(job: Job[Any], doing: str, has_news: Callable[[], bool]) -> None:
         doing = "Waiting for other work to finish"
     elif not compiled.is_set():
         doing += ". The first run after installing also compiles the engine"
-    if job.share is None:
+    if asking := job.asking:
+        st.progress(asking[0], f"{doing}: asking the model, about {asking[1]:,.0f} s to go")
+    elif job.share is None:
         st.markdown(f":shimmer[{doing}…]")
     else:
         st.progress(min(job.share, 1.0), f"{doing}…")

@@ -12,6 +12,7 @@ from dashboard.sections.start.demo_cards import demo_cards
 from dashboard.state.callbacks import callback
 from dashboard.state.visitors import current_visit
 from dashboard.state.workspace import Workspace
+from trepan_core.settings import SETTINGS
 
 if TYPE_CHECKING:
     from trepan_core.result import Explanation
@@ -56,6 +57,9 @@ def show_no_tree(workspace: Workspace) -> None:
     job = workspace.run.job
     if job and job.problem:
         show_problem(job.problem)
+        for fix in (fix for fix in job.fixes if fix.options.keys() <= SETTINGS.keys()):
+            fixed = workspace.run.settings.changed(**fix.options)
+            st.button(fix.label, icon=":material/build:", on_click=callback(workspace.grow, fixed))
     else:
         st.markdown(":orange[:material/stop_circle:] Growth was stopped early.")
     if workspace.study:

@@ -59,9 +59,10 @@ def option_control(option: Option, value: Any, on_change: Callable[[Any], object
 
     match option.kind:
         case "switch":
-            st.toggle(**tied(value))
+            st.toggle(**tied(bool(value)))
         case "choice":
-            st.selectbox(options=option.choices, index=None, placeholder="Automatic", **tied(value))
+            chosen = value if isinstance(value, str) else None
+            st.selectbox(options=option.choices, index=None, placeholder="Automatic", **tied(chosen))
         case "count":
             low, high = option.bounds
             start: Any = None if option.default is None else "min"  # None lets the field be emptied

@@ -74,6 +74,9 @@ def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
     if workspace.study is None:
         right.markdown(":gray[The model  \nis not in a saved tree]")
         return
+    if not workspace.study.oracle.can_ask:
+        right.markdown(":gray[The model  \nis only a column, and cannot be asked]")
+        return
     try:
         target, answer, probability = model_answer(workspace.study, tree, row)
     except TrepanError as error:

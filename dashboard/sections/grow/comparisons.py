@@ -18,6 +18,7 @@ from dashboard.state.callbacks import callback
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import MOST_PINS, Workspace
 from trepan_core.evaluation.sweep import MAX_NODES, MIN_EXAMPLES
+from trepan_core.models.oracle import NO_MODEL
 from trepan_core.result import Explanation
 
 
@@ -60,6 +61,9 @@ def pinned_runs(workspace: Workspace) -> None:
 def sweep_section(workspace: Workspace) -> None:
     if (study := workspace.study) is None:
         show_needs_model("A sweep")
+        return
+    if not study.oracle.can_ask:
+        st.info(f"A sweep chooses by synthetic rows. {NO_MODEL}")
         return
 
     def start() -> None:

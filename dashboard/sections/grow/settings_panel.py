@@ -37,7 +37,11 @@ def settings_panel(workspace: Workspace) -> None:
     preset = next((name for name, one in PRESETS.items() if _essentials(one) == _essentials(settings)), None)
     chosen = showing("preset", preset, lambda name: change(**_essentials(PRESETS.get(name, settings))))
     st.segmented_control("Preset", PRESETS, label_visibility="collapsed", width="stretch", **chosen)
-    for name, values in ("max_nodes", MAX_NODES), ("min_examples_per_node", MIN_EXAMPLES):
+    sliders = [
+        ("max_nodes", MAX_NODES),
+        *[("min_examples_per_node", MIN_EXAMPLES)] * workspace.study.oracle.can_ask,
+    ]
+    for name, values in sliders:
         st.select_slider(
             options=sorted({*values, getattr(settings, name)}), format_func="{:,}".format, **tied(name)
         )

@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.progress import watch
-from dashboard.sections.common.widgets import kept, option_control
+from dashboard.sections.common.widgets import kept, option_control, showing
 from dashboard.sections.start.demo_cards import download_file
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
@@ -26,14 +26,24 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
         download_file(inputs.model[0], key="our_network")
         st.caption(inputs.about_model or "A small network, trained on this table without its held-out rows.")
     elif inputs.model:
-        st.markdown(
-            f":material/neurology: **{markdown_text(', '.join(file.name for file in inputs.model))}**"
-        )
+        with st.container(horizontal=True, gap="xsmall"):
+            for file in inputs.model:
+                without = inputs.with_model(*(other for other in inputs.model if other != file))
+                st.button(
+                    f"**{markdown_text(file.name)}**",
+                    f"remove_{file.name}",
+                    help="Take this file out. Any file that you add joins these.",
+                    icon=":material/close:",
+                    icon_position="right",
+                    on_click=callback(visit.load, without),
+                )
     else:
         st.caption(
-            "ONNX, skops, torch, safetensors, XGBoost or LightGBM; pickle or Keras if you trust the file. "
-            "If it has a scaler, select both files at once."
+            "ONNX, skops, torch, safetensors, XGBoost, LightGBM, CatBoost or a zipped MLflow folder; pickle "
+            "or Keras if you trust the file. Add any scalers and encoders too."
         )
+    if intake and intake.rows is not None and not inputs.is_ours:
+        _predictions(visit, intake)
 
     if (training := visit.training) and not training.is_done:
         watch(training, "Training")
@@ -43,7 +53,7 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
         show_problem(training.problem)
     outputs = _label_kind(visit, intake)
     with st.container(horizontal=True, gap="xsmall"):
-        if inputs.model:
+        if inputs.model or inputs.options.predictions:
             with st.popover("Model options"):
                 _options(visit)
         can_train = intake is not None and intake.label is not None and outputs is not None
@@ -54,6 +64,19 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
             on_click=callback(visit.train, intake, outputs),
             disabled=not can_train,
         )
+
+
+def _predictions(visit: Visit, intake: "Intake") -> None:
+    option, inputs = MODEL_OPTIONS["predictions"], visit.inputs
+    chosen = intake.check.predictions if intake.check else inputs.options.predictions
+    st.selectbox(
+        "Proof: a column of its predictions" if inputs.model else "Or a column of its predictions",
+        list(intake.roles),
+        None,
+        help=option.help,
+        placeholder="None",
+        **showing(option.name, chosen, lambda name: visit.load(visit.inputs.with_options(predictions=name))),
+    )
 
 
 def _label_kind(visit: Visit, intake: "Intake | None") -> str | None:
@@ -72,11 +95,11 @@ def _label_kind(visit: Visit, intake: "Intake | None") -> str | None:
 
 
 def _options(visit: Visit) -> None:
-    """Trust is not among them: only the model check offers it, for the file that it names."""
+    """Only the model check offers trust, for the file that it names. The recipe's grid has some others."""
 
     def change(name: str, value: Any) -> None:
         visit.load(visit.inputs.with_options(**{name: value}))
 
     for name, option in MODEL_OPTIONS.items():
-        if name != "trust":
+        if name not in ("trust", "predictions", "formulas", "order"):
             option_control(option, getattr(visit.inputs.options, name), partial(change, name))

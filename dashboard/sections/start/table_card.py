@@ -15,7 +15,7 @@ from trepan_core.tables.reading.options import READING_OPTIONS
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
 
-ROLES = ("number", "category", "label", "ignored")
+ROLES = ("number", "category", "date", "label", "ignored")
 PREVIEW_ROWS = 100
 
 

@@ -74,7 +74,7 @@ class Predictions:
         if is_text(known) or known.dtype.kind == "b":
             return cls(str(column.name), column.iloc[positions], levels_of(known), 1.0, 0.0)
         numbers = as_floats(known).clip(-1e150, 1e150)
-        digits = (at for at in range(-6, 13) if np.allclose(numbers.round(at), numbers, rtol=1e-12, atol=0))
+        digits = (at for at in range(-6, 13) if np.allclose(numbers.round(at), numbers, rtol=2e-7, atol=0))
         step = 10.0 ** -next(digits, 300)
         values = levels_of(known) if step >= 1 and known.nunique() <= MAX_CLASSES else None
         return cls(str(column.name), column.iloc[positions], values, float(numbers.std()), step / 2)

@@ -123,10 +123,10 @@ def _check(
         if model.options.gaps == "drop":
             rows, said = without_gaps(columns.rows, features)
             columns, findings = columns.with_rows(rows), findings + said
-        trials, affordable, settled, truth = _settle(oracle, columns, features)
+        trials, settled, truth = _settle(oracle, columns, features)
         if columns.label_is_inferred and truth and not _bears_out(settled, truth):
             return _check(oracle, table, None, roles, infer_label=False)
-        check = _with_recipe(check, columns, settled, affordable)
+        check = _with_recipe(check, columns, settled)
         findings += _judge_columns(check, columns, settled, roles)
         findings += settled.findings
         if all(finding.level != "stop" for finding in findings):
@@ -137,9 +137,7 @@ def _check(
     return replace(check, findings=tuple(findings))
 
 
-def _settle(
-    oracle: Oracle, columns: Columns, features: list[str]
-) -> tuple[Trials, int | None, Settled, Label | None]:
+def _settle(oracle: Oracle, columns: Columns, features: list[str]) -> tuple[Trials, Settled, Label | None]:
     facts = columns.facts
     rare, drawn = _positions_to_check(facts, features)
     n_drafts = min(_MOST_DRAFTS, _MOST_INPUTS_DRAFTED // max(facts.signature.width or 0, len(features), 1))
@@ -149,16 +147,16 @@ def _settle(
     first = first_that_works(trials.on(some), way_of_options(facts))
     if isinstance(first.result, ModelError):
         raise first.result
-    if affordable := speed.affordable_rows(trials, first):
+    oracle.affordable = speed.affordable_rows(trials, first)
+    if affordable := oracle.affordable:
         fewer = sample_positions(len(trials.rows), speed.rows_to_check(affordable))
         trials = trials.on(np.union1d(some, fewer), Budget(n_drafts, affordable))
 
     truth = None if columns.label is None else Label.of(columns.rows[columns.label], trials.positions)
     if (name := facts.options.predictions) is None:
-        return trials, affordable, by_guess(trials, first, truth), truth
+        return trials, by_guess(trials, first, truth), truth
     return (
         trials,
-        affordable,
         by_proof(trials, first, Predictions.of(facts.table[name], trials.positions)),
         truth,
     )
@@ -206,7 +204,7 @@ def _bears_out(settled: Settled, label: Label) -> bool:
     return fit is not None and (fit.beats_chance or is_in_units(answers, label))
 
 
-def _with_recipe(check: ModelCheck, columns: Columns, settled: Settled, affordable: int | None) -> ModelCheck:
+def _with_recipe(check: ModelCheck, columns: Columns, settled: Settled) -> ModelCheck:
     draft = settled.trial.draft
     features, vocabulary = _features(draft), Vocabulary.of(draft, settled.recipe)
     roles = columns.final_roles(features, vocabulary.spellings)
@@ -219,7 +217,6 @@ def _with_recipe(check: ModelCheck, columns: Columns, settled: Settled, affordab
         vocabulary=vocabulary,
         predictions=draft.facts.options.predictions,
         differing=settled.differing,
-        affordable=affordable,
     )
 
 
@@ -266,7 +263,7 @@ def _adopted(
     findings = [
         *judge_fillings(check.rows, recipe),
         *judge_steadiness(oracle, answers, features.iloc[trials.positions]),
-        *judge_variety(oracle, answers, features, speed.real_rows(check.affordable)),
+        *judge_variety(oracle, answers, features, speed.real_rows(oracle.affordable)),
     ]
     if label and answers.are_numbers:
         findings += judge_amounts(answers, label)
@@ -274,8 +271,8 @@ def _adopted(
         findings += judge_classes(
             decoder, answers, label, bool(recipe.class_names and recipe.class_names.source == "assumed")
         )
-    if check.affordable:
-        findings.append(speed.judge_speed(model.pace, check.affordable))
+    if oracle.affordable:
+        findings.append(speed.judge_speed(model.pace, oracle.affordable))
     return replace(check, recipe=recipe), findings
 
 

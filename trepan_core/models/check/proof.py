@@ -11,14 +11,15 @@ from trepan_core.models.check.search import Move, climbed, combinations, moves_f
 from trepan_core.models.check.trials import Trial, Trials
 from trepan_core.models.feeding.choices import Way
 
-_TOGETHER = ("layout", "order", "coding", "inputs", "scaled", "activation")
+_TOGETHER = ("reading", "layout", "order", "coding", "inputs", "scaled", "activation")
 _MOST_STARTS = 500
 _CLIMBED_STARTS = 6
 _ROWS_SEARCHED = 250
 _ROUNDS = 4
 _CLOSE = 0.3
 """From this loss down, the estimated figures are worth fitting."""
-_GAUSS_NEWTON_STEPS = 8
+_NEWTON_STEPS = 12
+_DAMPINGS = (1e-7, 1e-5, 1e-3, 1e-2, 1e-1, 1.0)
 _PROBE = 0.02
 _NUDGES = 0.1 * 0.5 ** np.arange(11)
 
@@ -119,12 +120,17 @@ def _fitted(trials: Trials, trial: Trial, matcher: Matcher) -> Trial:
     def squares(one: Trial) -> float:
         return float(np.square(matcher(one).residuals).sum()) if one.works else np.inf
 
+    # Levenberg and Marquardt's method.
     units, first = np.eye(len(keys)), trial
-    for _ in range(_GAUSS_NEWTON_STEPS):
+    for _ in range(_NEWTON_STEPS):
         residuals = matcher(trial).residuals
         slopes = np.array([matcher(one).residuals - residuals for one in moved([*units * _PROBE])]).T / _PROBE
-        step = np.linalg.lstsq(slopes, -residuals, rcond=1e-4)[0].clip(-0.5, 0.5)
-        if squares(best := min(moved([step, step / 2, step / 4]), key=squares)) > 0.9 * squares(trial):
+        curvature = slopes.T @ slopes
+        ridge = units * (curvature.trace() / len(keys) or 1.0)
+        steps = [np.linalg.solve(curvature + one * ridge, -slopes.T @ residuals) for one in _DAMPINGS]
+        if squares(
+            best := min(moved([step.clip(-0.5, 0.5) for step in steps]), key=squares)
+        ) >= 0.95 * squares(trial):
             break
         if not loss(trial := best) or not trials.budget:
             return trial
@@ -132,8 +138,7 @@ def _fitted(trials: Trials, trial: Trial, matcher: Matcher) -> Trial:
     trial = min(first, trial, key=loss)
     for size in _NUDGES:
         while loss(trial) and trials.budget:
-            steps = np.concatenate([units, -units]) * size
-            tried = moved([*steps])
+            tried = moved([*units * size, *units * -size])
             gains = (loss(trial) - np.array([*map(loss, tried)])).reshape(2, -1)
             together = np.where(gains.max(axis=0) > 0, np.where(gains[0] > gains[1], size, -size), 0)
             if loss(best := min([*tried, *moved([together])], key=loss)) > 0.98 * loss(trial):

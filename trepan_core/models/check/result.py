@@ -37,8 +37,6 @@ class ModelCheck:
     """Rows on which no way of feeding gave that column's answer."""
     lacking: tuple[str, ...] = ()
     """Names of the model's that the table does not have."""
-    affordable: int | None = None
-    """For a slow model, how many rows it may be asked about for one tree."""
 
     @property
     def model(self) -> Model:

@@ -29,8 +29,8 @@ def affordable_rows(trials: Trials, first: Trial) -> int | None:
     return rows if (rows := pace.rows_in(seconds)) < ENOUGH else None
 
 
-def rows_to_check(affordable: int) -> int:
-    return max(30, affordable // 15)
+def rows_to_check(affordable: int | None) -> int:
+    return max(30, affordable // 15) if affordable else sys.maxsize
 
 
 def real_rows(affordable: int | None) -> int:

@@ -17,7 +17,6 @@ from trepan_core.models.feeding.draft import Draft
 from trepan_core.models.feeding.drafting import drafted
 from trepan_core.models.feeding.facts import Facts
 from trepan_core.models.feeding.recipe import Recipe
-from trepan_core.models.messages import answering
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.outputs import Decoder, checked
 from trepan_core.models.pace import MOST_CELLS
@@ -114,8 +113,7 @@ class Trials:
         follower, alike = Follower(self.rows, self.facts.predictor), defaultdict(list)
         for key, recipe in recipes.items():
             try:
-                with answering():
-                    columns = follower.columns(recipe.steps, recipe.inputs.value)
+                columns = follower.columns(recipe.steps, recipe.inputs.value)
             except WorkerError:
                 raise
             except ModelError as error:

@@ -36,7 +36,8 @@ class Follower:
         for step in steps:
             taken = [column(name) for name in step.takes]
             if (key := (step, *map(id, taken))) not in self._done:
-                self._done[key] = self._taken(step, taken)
+                with answering():
+                    self._done[key] = self._taken(step, taken)
             made.update(zip(step.gives, self._done[key], strict=True))
         return [column(name) for name in names]
 
@@ -67,7 +68,9 @@ def as_batch(columns: Sequence[pd.Series], names: Sequence[str], signature: Sign
             for cells in columns
         ]
         labels = signature.labels if signature.names or signature.categories else list(names)
-        return pd.DataFrame(dict(enumerate(arrays)), copy=False).set_axis(labels, axis=1)
+        table = pd.DataFrame(dict(enumerate(arrays)), copy=False)
+        table.columns = labels
+        return table
     text, labels = set(signature.text_inputs or ()), signature.labels
     arrays = [
         as_texts(cells, signature.categories.get(labels[position], ()))

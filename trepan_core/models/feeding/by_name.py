@@ -1,8 +1,10 @@
 """Finding the inputs of a model that names them: columns, one-hot columns, or a column under another name."""
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import product
 
 from trepan_core.errors import ModelError
 from trepan_core.models.feeding.cells import spell_as_listed
@@ -24,11 +26,11 @@ def inputs_by_name(draft: Draft, names: Sequence[str]) -> list[str]:
     found = dict(_match_columns(tuple(names), tuple(draft.names)))
     spare = [name for name in draft.names if name not in set(found.values())]
     # Longest first, so that `job_type_x` goes to `job_type` rather than to `job`.
-    for is_prefixed in True, False:
-        for column in sorted(spare, key=len, reverse=True) if len(found) < len(names) else ():
-            lacking = [name for name in names if name not in found]
-            if indicators := _indicators(draft, column, lacking, is_prefixed):
-                found |= _spread(draft, column, indicators)
+    for suffixes_of, column in product(_NAMINGS, sorted(spare, key=len, reverse=True)):
+        if len(found) < len(names) and column in spare and not draft.is_transformed(column):
+            suffixes = suffixes_of(draft, column, [name for name in names if name not in found])
+            if indicators := _indicators(suffixes, draft[column]):
+                found |= _spread(draft, column, indicators, is_renamed=suffixes_of is _after_another_name)
                 spare.remove(column)
     draft.taken_by_name += (draft.origin(found[name]) for name in names if name in found)
     if lacking := [name for name in names if name not in found]:
@@ -40,30 +42,44 @@ def inputs_by_name(draft: Draft, names: Sequence[str]) -> list[str]:
     return [found[name] for name in names]
 
 
-def _indicators(draft: Draft, column: str, names: list[str], is_prefixed: bool) -> dict[str, Cell]:
-    """The category that each name stands for: `sex_male`, or else plain `male`."""
-    if draft.is_transformed(column):
-        return {}
-    if is_prefixed:
-        cut, stems = len(column), {name: without_branch(name) for name in names}
-        suffixes = {
-            name: stem[cut + 1 :]
-            for name, stem in stems.items()
-            if stem[cut : cut + 1] in ("_", "=", "-", ".", " ") and match_columns([stem[:cut]], [column])
-        }
-    else:
-        suffixes = {name: name for name in names} if draft[column].is_text and column in draft.blocks else {}
-    if not suffixes or draft[column].n_levels > _MOST_LEVELS:
-        return {}
-    categories = _categories(list(suffixes.values()), draft[column])
-    if not is_prefixed:
-        return {name: categories[name] for name in suffixes if name in categories}
-    # With no category in common, the shared prefix is a coincidence.
+def _after_its_name(_: Draft, column: str, names: list[str]) -> dict[str, str]:
+    """`sex_male`."""
+    cut, stems = len(column), {name: without_branch(name) for name in names}
     return {
-        name: categories.get(suffix, None if suffix == "nan" else suffix)
-        for name, suffix in suffixes.items()
-        if categories
+        name: stem[cut + 1 :]
+        for name, stem in stems.items()
+        if stem[cut : cut + 1] in tuple("_=-. ") and match_columns([stem[:cut]], [column])
     }
+
+
+def _alone(draft: Draft, column: str, names: list[str]) -> dict[str, str]:
+    """`male`."""
+    is_possible = column in draft.blocks and draft[column].is_text and draft[column].n_levels <= _MOST_LEVELS
+    return {name: name for name in _categories(names, draft[column])} if is_possible else {}
+
+
+def _after_another_name(draft: Draft, column: str, names: list[str]) -> dict[str, str]:
+    """`gender_male`, for the column "sex"."""
+    is_possible = column in draft.blocks and draft[column].is_text and draft[column].n_levels <= _MOST_LEVELS
+    endings = [f"_{level}" for level in draft[column].levels] if is_possible else []
+    stems = Counter(name.removesuffix(end) for name in names for end in endings if name.endswith(end))
+    fitting = (stem for stem, count in stems.most_common(1) if count >= len(endings) - 1)
+    return _after_its_name(draft, stem, names) if (stem := next(fitting, None)) else {}
+
+
+_NAMINGS = (_after_its_name, _alone, _after_another_name)
+"""How a one-hot column may be named. Each gives the part of such a name that spells the category."""
+
+
+def _indicators(suffixes: dict[str, str], contents: Contents) -> dict[str, Cell]:
+    """With no category in common, a shared prefix is a coincidence."""
+    if (
+        not suffixes
+        or contents.n_levels > _MOST_LEVELS
+        or not (found := _categories([*suffixes.values()], contents))
+    ):
+        return {}
+    return {name: found.get(suffix, None if suffix == "nan" else suffix) for name, suffix in suffixes.items()}
 
 
 def _categories(suffixes: list[str], contents: Contents) -> dict[str, Cell]:
@@ -77,7 +93,7 @@ def _categories(suffixes: list[str], contents: Contents) -> dict[str, Cell]:
     }
 
 
-def _spread(draft: Draft, column: str, indicators: dict[str, Cell]) -> dict[str, str]:
+def _spread(draft: Draft, column: str, indicators: dict[str, Cell], is_renamed: bool) -> dict[str, str]:
     known = [one for one in indicators.values() if one is not None]
     contents = draft[column]
     unmatched = set(known) - set(match_values(contents.levels, known).values())
@@ -90,7 +106,10 @@ def _spread(draft: Draft, column: str, indicators: dict[str, Cell]) -> dict[str,
             unknown = Unknown(rest, unknown.share - contents.shares.get(first, 0))
         draft.unknown |= {origin: unknown} if unknown.categories else {}
     names = {name: draft.unused_name(name) for name in indicators}
-    draft.add(OneHot(column, tuple((names[name], one) for name, one in indicators.items()), source="read"))
+    if is_renamed:
+        draft.chooser.choose(("names", column), [tuple(indicators)], is_guess=True)
+    pairs = tuple((names[name], one) for name, one in indicators.items())
+    draft.add(OneHot(column, pairs, source="guessed" if is_renamed else "read"))
     return names
 
 

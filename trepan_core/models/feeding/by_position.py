@@ -23,7 +23,10 @@ def inputs_by_position(draft: Draft, signature: Signature, takes_text: bool) -> 
     options = draft.facts.options
     draft.goes_by_position |= not draft.is_in_order
     if options.order and not draft.is_in_order:
-        draft.blocks = {name: draft.blocks[name] for name in options.order if name in draft.blocks}
+        owners = {
+            source: name for name, block in draft.blocks.items() for source in block.made_from or [name]
+        }
+        draft.blocks = {owners[name]: draft.blocks[owners[name]] for name in options.order if name in owners}
     for name in list(draft.blocks) if not signature.categories else ():
         if _is_untouched(draft, name):
             read_text(draft, name)
@@ -171,19 +174,13 @@ def _other_width(draft: Draft, signature: Signature, shapes: dict[str, Shape], s
 def _order(draft: Draft, signature: Signature) -> tuple[tuple[str, ...], Source]:
     facts, stated = draft.facts, _stated(draft)
     kinds = {name: block.kind for name, block in draft.blocks.items()}
-    if (
-        (draft.is_in_order and SPREAD not in kinds.values())
-        or len(kinds) == 1
-        or (facts.signature.is_function and SPREAD not in kinds.values())
-    ):
+    is_as_given = (draft.is_in_order or facts.signature.is_function) and SPREAD not in kinds.values()
+    if facts.options.order or is_as_given or len(kinds) == 1:
         return tuple(kinds), "stated" if facts.options.order else "read"
-    if facts.options.order and set(kinds) <= set(facts.options.order):
-        return tuple(kinds), "stated"
-    kinds = (
-        dict(sorted(kinds.items(), key=lambda item: stated.index(item[0]) if item[0] in stated else -1))
-        if stated
-        else kinds
-    )
+    kinds = {
+        name: kinds[name]
+        for name in sorted(kinds, key=lambda name: stated.index(name) if name in stated else -1)
+    }
     taken = [
         name for step in draft.steps if isinstance(step, Transformer) for name in step.takes if name in kinds
     ]

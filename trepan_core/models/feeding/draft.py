@@ -4,9 +4,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from trepan_core.errors import ModelError
 from trepan_core.models.feeding.batches import Follower
 from trepan_core.models.feeding.choices import Chooser
@@ -26,6 +23,8 @@ class Block(NamedTuple):
 
     names: tuple[str, ...]
     kind: int = NUMBER
+    made_from: tuple[str, ...] = ()
+    """The blocks that a transformer replaced with this one."""
 
 
 class Unknown(NamedTuple):
@@ -123,8 +122,8 @@ class Draft:
 
     def _compute(self) -> None:
         names = [name for name, contents in self._made.items() if contents is None]
-        rows = sample_of(self.facts.table, _ROWS_TRANSFORMED)
-        made = Follower(rows, self.facts.predictor).columns(self.steps, names)
-        self._made |= {
-            name: Contents(pd.Series(np.asarray(cells))) for name, cells in zip(names, made, strict=True)
-        }
+        if (key := (*self.steps, *names)) not in self.facts.kept:
+            rows = sample_of(self.facts.table, _ROWS_TRANSFORMED)
+            made = Follower(rows, self.facts.predictor).columns(self.steps, names)
+            self.facts.kept[key] = [Contents(cells) for cells in made]
+        self._made.update(zip(names, self.facts.kept[key], strict=True))

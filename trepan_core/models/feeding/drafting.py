@@ -139,12 +139,14 @@ def _transform(draft: Draft, part: Part, later: Sequence[Part]) -> None:
     gives = tuple(name if name in takes else draft.unused_name(name) for name in part.gives) or tuple(takes)
     source = least_sure(source, draft.chooser.source("parts"))
     draft.add_transformer(Transformer(part.name, tuple(takes), gives, source=source), part.stage == IMPUTER)
-    if is_whole:
+    if is_whole and not (draft.facts.options.order and part.signature.names and not part.gives):
         draft.blocks, draft.is_in_order = {name: Block((name,)) for name in gives}, True
     elif part.gives:
         others = {name: block for name, block in draft.blocks.items() if not set(block.names) <= set(takes)}
         draft.blocks = others | {
-            draft.unused_name(part.name): Block(gives, SPREAD if part.stage == ENCODER else NUMBER)
+            draft.unused_name(part.name): Block(
+                gives, SPREAD if part.stage == ENCODER else NUMBER, tuple(takes)
+            )
         }
     elif part.stage == ENCODER:
         draft.blocks |= {name: Block((name,), CODED) for name in gives if name in draft.blocks}

@@ -71,7 +71,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return [
             *(_clause(_subjects(step), step) for step in steps if not isinstance(step, Scaling)),
             *([_clause(scaled, "scaled by figures from this table")] if scaled else []),
-            *(f"{line.subject}: {line.words}" for line in self._general() if line.source == "guessed"),
+            *(f"{line.subject}: {line.words}" for line in self.general_lines() if line.source == "guessed"),
             *self.doubts,
         ]
 
@@ -89,7 +89,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def lines(self) -> list[Line]:
         """One for each input, then one for each thing that concerns them all."""
         histories = self.histories()
-        return [*(_line(name, histories[name]) for name in self.inputs.value), *self._general()]
+        return [*(_line(name, histories[name]) for name in self.inputs.value), *self.general_lines()]
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.lines(), columns=["input", "steps", "source"])
@@ -136,7 +136,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
         return type(self)(**{name: changed(getattr(self, name)) for name in self.__struct_fields__})
 
-    def _general(self) -> Iterator[Line]:
+    def general_lines(self) -> Iterator[Line]:
         yield Line("the order", listed(self.inputs.value, 40), self.inputs.source)
         yield from (Line(*choice.value, choice.source) for choice in self.network)
         if self.outputs:

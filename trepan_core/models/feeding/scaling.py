@@ -40,4 +40,5 @@ def scale(draft: Draft, names: Sequence[str]) -> None:
         if (shift, size) != (0, 1) and choose(("scaled", name), [usual, not usual], "inputs"):
             shift += draft.estimate(("shift", name)) * contents.figures["sd"]
             size = (size or 1.0) * exp(min(draft.estimate(("scale", name)), 5))
-            draft.add(Scaling(name, shift, size, source=draft.chooser.source("inputs", ("scaled", name))))
+            source = draft.chooser.source("inputs", ("scaled", name))
+            draft.steps.append(Scaling(name, shift, size, source=source))

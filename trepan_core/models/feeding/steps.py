@@ -62,7 +62,7 @@ class Spelling(ColumnStep, frozen=True):
         return [respelt(columns[0], dict(self.changes))]
 
     def __str__(self) -> str:
-        return "read with " + _some([f"{_words(old)} as {_words(new)}" for old, new in self.changes])
+        return "read with " + _some([f"{cell_words(old)} as {cell_words(new)}" for old, new in self.changes])
 
 
 class Filling(ColumnStep, frozen=True):
@@ -72,7 +72,7 @@ class Filling(ColumnStep, frozen=True):
         return [respelt(columns[0], {None: self.value})]
 
     def __str__(self) -> str:
-        return f"filled with {_words(self.value)}"
+        return f"filled with {cell_words(self.value)}"
 
 
 class Dates(ColumnStep, frozen=True):
@@ -95,7 +95,7 @@ class Categories(ColumnStep, frozen=True):
         return [pd.Series(pd.Categorical.from_codes(codes, self.categories), columns[0].index)]
 
     def __str__(self) -> str:
-        return f"given as the categories {_some([*map(_words, self.categories)])}"
+        return f"given as the categories {_some([*map(cell_words, self.categories)])}"
 
 
 class Codes(ColumnStep, frozen=True):
@@ -108,7 +108,7 @@ class Codes(ColumnStep, frozen=True):
 
     def __str__(self) -> str:
         by_code = sorted(self.codes, key=lambda pair: pair[1])
-        return "coded " + _some([f"{_words(category)} = {code:g}" for category, code in by_code])
+        return "coded " + _some([f"{cell_words(category)} = {code:g}" for category, code in by_code])
 
 
 class OneHot(ColumnStep, frozen=True, tag="one-hot"):
@@ -125,7 +125,7 @@ class OneHot(ColumnStep, frozen=True, tag="one-hot"):
         return [pd.Series(places == place[one], columns[0].index, float) for _, one in self.indicators]
 
     def __str__(self) -> str:
-        return f"one-hot encoded as {_some([_words(category) for _, category in self.indicators])}"
+        return f"one-hot encoded as {_some([cell_words(category) for _, category in self.indicators])}"
 
 
 class Scaling(ColumnStep, frozen=True):
@@ -167,7 +167,7 @@ def _looked_up(cells: pd.Series, numbers: Mapping[Cell, float], otherwise: float
     return np.array([numbers.get(cell, otherwise) for cell in (*map(as_category, found), None)])[places]
 
 
-def _words(cell: Cell) -> str:
+def cell_words(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.6g}"
     return "missing" if cell is None else f'"{value_words(cell)}"' if isinstance(cell, str) else str(cell)

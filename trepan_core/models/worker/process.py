@@ -43,7 +43,7 @@ class Worker:
 
     def __init__(self, files: Mapping[str, bytes], options: ModelOptions) -> None:
         formats = recognise(files, options.trust)  # Most refusals need no process.
-        self._needs_folder = any(one.reader.startswith("keras") for one in formats.values())
+        self._needs_folder = any(one.needs_folder for one in formats.values())
         self.files, self.options = files, options
         self.hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         self._lock = Lock()
