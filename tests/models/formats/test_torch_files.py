@@ -9,8 +9,8 @@ from torch import nn
 from tests.models.samples import assert_answers_as_network, opened, small_network, upload, written
 from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import load_model
-from trepan_core.models.formats.weights import ACTIVATIONS
-from trepan_core.models.options import MODEL_OPTIONS
+from trepan_core.models.formats import open_files
+from trepan_core.models.options import MODEL_OPTIONS, ModelOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -67,26 +67,71 @@ def with_statistics(network):
 )
 def test_a_stack_is_rebuilt_from_its_weights(points, saver, build):
     network = with_statistics(build())
-    assert_answers_as_network(opened(SAVERS[saver](network), activation="relu"), network, points)
+    assert_answers_as_network(opened(SAVERS[saver](network)), network, points)
 
 
-def test_every_offered_activation_can_be_built():
-    assert tuple(ACTIVATIONS) == MODEL_OPTIONS["activation"].choices
+def rebuilt(network, saver="state_dict"):
+    return open_files({"net": SAVERS[saver](network)}, ModelOptions())
 
 
-def test_the_activation_is_asked_for_and_then_used(points):
-    network = small_network()
-    content = SAVERS["safetensors"](network)
-    with pytest.raises(FixableError, match="activation='tanh'") as raised:
-        opened(content)
-    assert raised.value.fixes[1].options == {"activation": "tanh"}
-    assert_answers_as_network(load_model(upload(content), **raised.value.fixes[1].options), network, points)
+class Residual(nn.Module):
+    def __init__(self, join):
+        super().__init__()
+        self.first, self.join = nn.Linear(4, 32), join
+        self.block = named(fc1=nn.Linear(32, 8), act=nn.ReLU(), fc2=nn.Linear(8, 32))
+        self.out = nn.Linear(32, 3)
+
+    def forward(self, x):
+        x = self.first(x).relu()
+        return self.out(self.join(x, self.block(x)))
 
 
-def test_layers_that_could_hide_a_skip_connection_are_noted():
-    network = named(fc1=nn.Linear(4, 8), fc2=nn.Linear(8, 8), fc3=nn.Linear(8, 3))
-    [note] = opened(SAVERS["state_dict"](network), activation="relu").signature.notes
-    assert "no skip connections" in note
+def between(*layers):
+    return nn.Sequential(nn.Linear(4, 8), *layers, nn.Linear(8, 3))
+
+
+@pytest.mark.parametrize("saver", ["state_dict", "safetensors"])
+@pytest.mark.parametrize(
+    ("build", "variant"),
+    [
+        (lambda: between(nn.LeakyReLU(0.2)), {"activation": "leaky-relu 0.2"}),
+        (
+            lambda: between(nn.Tanh(), nn.Linear(8, 8), nn.ELU()),
+            {"activation": "tanh", "activation 2": "elu"},
+        ),
+        (
+            lambda: between(nn.Dropout(), nn.BatchNorm1d(8), nn.ReLU()),
+            {"batch norm": "before the activation"},
+        ),
+        (lambda: between(nn.LayerNorm(8), nn.PReLU(8)), {}),
+        *(
+            (lambda join=join: Residual(join), {"skip connections": f"around layers 2-3, added {words}"})
+            for words, join in {
+                "before the activation": lambda x, y: (x + y).relu(),
+                "after the activation": lambda x, y: x + y.relu(),
+                "with no activation": lambda x, y: x + y,
+            }.items()
+        ),
+        (
+            lambda: named(
+                up=nn.Linear(4, 4), a=nn.ReLU(), down=nn.Linear(4, 4), b=nn.ReLU(), out=nn.Linear(4, 2)
+            ),
+            {"layer order": "up, down, out"},
+        ),
+    ],
+)
+def test_what_weights_leave_open_is_a_variant(points, saver, build, variant):
+    network = with_statistics(build())
+    expected = network(torch.tensor(points).float()).detach()
+    np.testing.assert_allclose(rebuilt(network, saver).run(points, variant).values, expected, atol=1e-5)
+
+
+def test_the_activations_of_the_option_come_first_and_no_others_are_taken(points):
+    predictor, choices = rebuilt(small_network()), MODEL_OPTIONS["activation"].choices
+    assert tuple(predictor.signature.variants["activation"][: len(choices)]) == choices
+    assert not rebuilt(nn.Linear(4, 3)).signature.variants
+    with pytest.raises(ModelError, match='cannot be "step"'):
+        predictor.run(points, {"activation": "step"})
 
 
 def test_a_single_layer_needs_no_activation(points):
@@ -97,15 +142,14 @@ def test_a_single_layer_needs_no_activation(points):
 @pytest.mark.parametrize(
     ("network", "message"),
     [
-        (nn.Sequential(nn.Linear(4, 8), nn.LayerNorm(8), nn.Linear(8, 3)), "neither a linear"),
-        (nn.Sequential(nn.Conv1d(1, 2, 3), nn.Linear(4, 3)), "neither a linear"),
+        (named(emb=nn.Embedding(4, 8), out=nn.Linear(8, 3)), "is an embedding"),
+        (nn.Sequential(nn.Conv1d(1, 2, 3), nn.Linear(4, 3)), "no linear"),
         (named(left=nn.Linear(4, 3), right=nn.Linear(4, 2)), "do not form one stack"),
-        (named(up=nn.Linear(4, 4), down=nn.Linear(4, 4), out=nn.Linear(4, 2)), "more than one order"),
     ],
 )
 def test_weights_whose_structure_is_unclear_are_refused(network, message):
     with pytest.raises(ModelError, match=f"{message}.*torch.onnx.export"):
-        opened(SAVERS["safetensors"](network), activation="relu")
+        opened(SAVERS["safetensors"](network))
 
 
 def test_a_whole_sequential_needs_no_trust_and_has_its_dropout_turned_off(points):
@@ -114,11 +158,11 @@ def test_a_whole_sequential_needs_no_trust_and_has_its_dropout_turned_off(points
 
 
 def test_the_format_from_before_torch_1_6_loads(points):
-    network = small_network()
+    network = between(nn.ReLU())
     content = written(
         lambda *both: torch.save(*both, _use_new_zipfile_serialization=False), network.state_dict()
     )
-    assert_answers_as_network(opened(content, activation="tanh"), network, points)
+    assert_answers_as_network(opened(content), network, points)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from trepan_core.errors import ModelError
@@ -98,6 +98,14 @@ EXTRAS = ("xgboost", "lightgbm", "catboost", "keras")
 def recognise(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:
     """The format of each part of the model, without reading anything that could run code."""
     return _formats_of(without_folders(files)[0], trust)
+
+
+def is_whole_model(name: str, content: bytes) -> bool:
+    """Whether the file can be nothing but a model. A pickle, say, could as well be its scaler."""
+    with suppress(ModelError):
+        found = None if name.endswith(".data") else _format_of(name, content)
+        return found is not None and not found.holds_objects
+    return False
 
 
 def _formats_of(files: Mapping[str, bytes], trust: bool) -> dict[str, Format]:

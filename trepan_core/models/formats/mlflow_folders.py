@@ -1,4 +1,4 @@
-"""MLflow's model folders. The MLmodel file says which of the others is the model, and may name its columns."""
+"""MLflow's model folders. The MLmodel file says which file is the model, and may name its columns."""
 
 import io
 import json
@@ -30,8 +30,9 @@ FLAVOURS = {
     "tensorflow": ("data", ("model.keras", "model.h5")),
 }
 HOUSEKEEPING = re.compile(
-    r"MLmodel|(conda|python_env)\.yaml|(serving_)?input_example\.json|registered_model_meta|pyproject\.toml"
-    r"|uv\.lock|(requirements|constraints|environment_variables|pickle_module_info|keras_module|save_format)\.txt"
+    r"MLmodel|(conda|python_env)\.yaml|(serving_)?input_example\.json|registered_model_meta"
+    r"|pyproject\.toml|uv\.lock|(requirements|constraints|environment_variables)\.txt"
+    r"|(pickle_module_info|keras_module|save_format)\.txt"
 )
 
 
@@ -66,8 +67,8 @@ def _paths(flavours: Mapping[str, Any]) -> list[PurePosixPath]:
     name = next((name for name in FLAVOURS if FLAVOURS[name][0] in flavours.get(name, ())), None)
     if name is None:
         raise ModelError(
-            f"The MLflow model has only the flavours {listed(flavours)}, which need MLflow to run. In "
-            "Python, pass mlflow.pyfunc.load_model(folder) to explain(), or save the model with its "
+            f"The MLflow model has only the flavours {listed(flavours)}, which need MLflow to run. "
+            "In Python, pass mlflow.pyfunc.load_model(folder) to explain(), or save the model with its "
             "library's flavour."
         )
     entry, inner_names = FLAVOURS[name]

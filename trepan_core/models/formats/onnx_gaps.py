@@ -1,4 +1,4 @@
-"""Which inputs of an ONNX graph may be missing. Relu and ArgMax swallow a NaN, and answer nonsense in silence."""
+"""Which inputs of an ONNX graph may be missing. Relu and ArgMax swallow a NaN, and answer nonsense."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 # A forest's split chooses anew in each node, and most nodes are too small to hold a gap.
-ENOUGH_IN_FORESTS = 150
-ENOUGH_IN_BOOSTING = 30
+ENOUGH_IN_FORESTS = 50
+ENOUGH_IN_BOOSTING = 10
 
 
 class Nodes(NamedTuple):
@@ -58,11 +58,12 @@ def boosting_without_gaps(model: Any) -> list[int]:
 
 
 def _following_size(trees: Iterable[Nodes], width: int, enough: int) -> np.ndarray:
-    n_splits, n_against = np.zeros(width), np.zeros(width)
+    """`enough` splits must lean each way: gaps that act as low values go left whichever child is larger."""
+    n_splits, n_against = np.zeros((2, width)), np.zeros(width)
     for nodes in trees:
         splits = nodes.is_split
         left_is_larger = nodes.size[nodes.left[splits]] > nodes.size[nodes.right[splits]]
         against = (nodes.gaps_go_left[splits] != left_is_larger) | np.isinf(nodes.threshold[splits])
-        n_splits += np.bincount(nodes.feature[splits], minlength=width)
+        np.add.at(n_splits, (left_is_larger.astype(int), nodes.feature[splits]), 1)
         n_against += np.bincount(nodes.feature[splits], against, width)
-    return np.flatnonzero((n_splits >= enough) & (n_against == 0))
+    return np.flatnonzero((n_splits.min(axis=0) >= enough) & (n_against == 0))

@@ -1,4 +1,4 @@
-"""The orders in which rows could pass through the layers. safetensors keeps none, and torch that of __init__."""
+"""The orders in which rows could pass through the layers. At best, a file keeps that of __init__."""
 
 import re
 from collections.abc import Iterator, Sequence
