@@ -41,17 +41,17 @@ def files_of(source: Source) -> list[tuple[str, bytes]]:
 
 
 def _read_folder(folder: Path) -> dict[str, bytes]:
-    def exists(path: PurePosixPath) -> bool:
-        return (folder / path).is_file()
+    def sizes_in(inner: PurePosixPath) -> dict[PurePosixPath, int]:
+        return {inner / one.name: one.stat().st_size for one in (folder / inner).glob("*") if one.is_file()}
 
     def read(path: PurePosixPath) -> bytes:
         if not (folder / path).resolve().is_relative_to(folder):
             raise ModelError(f"{quoted(path)} is a link to a file outside {folder}. Give that file itself.")
         return _read(folder / path)[1]
 
-    if not exists(PurePosixPath(MANIFEST)):
+    if not (folder / MANIFEST).is_file():
         raise ModelError(f"{folder} is a folder with no {MANIFEST} file of MLflow's. Give the model's files.")
-    return gathered(exists, read)
+    return gathered(sizes_in, read)
 
 
 def _read(source: Source) -> tuple[str, bytes]:

@@ -5,12 +5,13 @@ import pickle
 import shutil
 
 import numpy as np
+import onnx
 import pandas as pd
 import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from tests.models.samples import small_network, upload, written
+from tests.models.samples import assert_answers_as_network, small_network, upload, written
 from trepan_core import limits
 from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import load_model
@@ -86,6 +87,15 @@ def test_an_mlflow_model_needs_trust_and_gets_its_names(tmp_path, points, fitted
     assert predictor.signature.names == list("abcd")
     answers = predictor.run(pd.DataFrame(points, columns=list("abcd"))).values
     np.testing.assert_allclose(answers, fitted.predict_proba(points))
+
+
+def test_an_mlflow_onnx_model_finds_its_weights_under_any_name(tmp_path, points):
+    network = small_network()
+    torch.onnx.export(network, (torch.zeros(1, 4),), path := tmp_path / "model.onnx", dynamo=False)
+    onnx.save(onnx.load(path), path, save_as_external_data=True, location="7f3c.data", size_threshold=0)
+    (tmp_path / "MLmodel").write_text("flavors:\n  onnx:\n    data: model.onnx\n")
+    with load_model(tmp_path) as model:
+        assert_answers_as_network(model, network, points)
 
 
 def test_an_mlflow_folder_loads_by_its_path(tmp_path, fitted):

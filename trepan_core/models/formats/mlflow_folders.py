@@ -81,13 +81,25 @@ def _paths(flavours: Mapping[str, Any]) -> list[PurePosixPath]:
 
 
 def gathered(
-    exists: Callable[[PurePosixPath], bool], read: Callable[[PurePosixPath], bytes]
+    sizes_in: Callable[[PurePosixPath], Mapping[PurePosixPath, int]], read: Callable[[PurePosixPath], bytes]
 ) -> dict[str, bytes]:
-    """The files of a folder that matter, named as they would be if they were uploaded one by one."""
+    """The files that matter, named as uploads would be. `sizes_in` lists the files of an inner folder."""
     manifest = read(PurePosixPath(MANIFEST))
-    model = Manifest.read(manifest).model_among(exists)
-    paths = filter(exists, [model, model.with_name(f"{model.name}.data")])  # The weights of an ONNX model.
-    return {MANIFEST: manifest} | {path.name: read(path) for path in paths}
+    model = Manifest.read(manifest).model_among(lambda path: path in sizes_in(path.parent))
+    # An ONNX model's weights are beside it, under a name that MLflow leaves to chance.
+    sizes = {
+        path: size for path, size in sizes_in(model.parent).items() if path == model or path.suffix == ".data"
+    }
+    if sum(sizes.values()) > limits.MAX_UNPACKED_BYTES:
+        raise _too_large(model, limits.MAX_UNPACKED_BYTES)
+    return {MANIFEST: manifest} | {path.name: read(path) for path in sizes}
+
+
+def _too_large(path: object, limit: int) -> ModelError:
+    return ModelError(
+        f"{quoted(path)} is larger than the limit of {limit / 1e6:,g} MB. "
+        "Load it in Python and pass the model itself to explain()."
+    )
 
 
 def without_folders(files: Mapping[str, bytes]) -> tuple[dict[str, bytes], dict[str, list[str]]]:
@@ -114,8 +126,10 @@ def _unzipped(name: str, content: bytes) -> dict[str, bytes] | None:
         members = {PurePosixPath(one.filename.replace("\\", "/")): one for one in archive.infolist()}
         if (root := _root(name, members)) is None:
             return None
+        inside = {path.relative_to(root): one for path, one in members.items() if root in path.parents}
         return gathered(
-            lambda path: root / path in members, lambda path: _member(archive, members[root / path])
+            lambda folder: {path: one.file_size for path, one in inside.items() if path.parent == folder},
+            lambda path: _member(archive, inside[path]),
         )
 
 
@@ -130,10 +144,7 @@ def _root(name: str, members: Collection[PurePosixPath]) -> PurePosixPath | None
 
 def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.file_size > limits.MAX_FILE_BYTES:
-        raise ModelError(
-            f"{quoted(member.filename)} is larger than the limit of {limits.MAX_FILE_BYTES / 1e6:,g} MB. "
-            "Load it in Python and pass the model itself to explain()."
-        )
+        raise _too_large(member.filename, limits.MAX_FILE_BYTES)
     # zipfile stops at the size that is asked for only with these two methods.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ModelError(f"{quoted(member.filename)} is compressed in an unusual way. Make an ordinary zip.")

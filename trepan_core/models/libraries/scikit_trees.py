@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-# A forest's split chooses anew in each node, and most nodes are too small to hold a gap.
-ENOUGH_IN_FORESTS = 50
-ENOUGH_IN_BOOSTING = 10
+# A small node seldom holds a gap, so a split counts for its share of the rows. A forest needs more, as it
+# looks for gaps node by node, and boosting once for all.
+ENOUGH_IN_FORESTS = 3
+ENOUGH_IN_BOOSTING = 1
 
 
 class Nodes(NamedTuple):
@@ -64,6 +65,8 @@ def _following_size(trees: Iterable[Nodes], width: int, enough: int) -> np.ndarr
         splits = nodes.is_split
         left_is_larger = nodes.size[nodes.left[splits]] > nodes.size[nodes.right[splits]]
         against = (nodes.gaps_go_left[splits] != left_is_larger) | np.isinf(nodes.threshold[splits])
-        np.add.at(n_splits, (left_is_larger.astype(int), nodes.feature[splits]), 1)
+        np.add.at(
+            n_splits, (left_is_larger.astype(int), nodes.feature[splits]), nodes.size[splits] / nodes.size[0]
+        )
         n_against += np.bincount(nodes.feature[splits], against, width)
     return np.flatnonzero((n_splits.min(axis=0) >= enough) & (n_against == 0))

@@ -15,7 +15,7 @@ MOST_STACKS = 24
 MOST_STEPS = 20_000
 
 
-def stacks_of(layers: list[Layer], in_saved_order: bool) -> list[Stack]:
+def stacks_of(layers: list[Layer], in_saved_order: bool) -> Sequence[Stack]:
     """Those that the widths and the numbering allow, the most likely first."""
     layers = layers if in_saved_order else sorted(layers, key=_place_by_name)
     found = [stack for stack in islice(_starts([], layers), MOST_STEPS) if len(stack) == len(layers)]
