@@ -10,7 +10,7 @@ import numpy as np
 
 # A small node seldom holds a gap, so a split counts for its share of the rows. A forest needs more, as it
 # looks for gaps node by node, and boosting once for all.
-ENOUGH_IN_FORESTS = 3
+ENOUGH_IN_FORESTS = 6
 ENOUGH_IN_BOOSTING = 1
 
 
