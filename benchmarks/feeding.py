@@ -41,7 +41,7 @@ def verdict(project: Project, table, **options) -> str:
 
 
 def outcomes(project: Project) -> dict[str, str]:
-    """Under default settings; after taking the first way out of each stop; and with a column of predictions."""
+    """Under default settings; after the first way out of each stop; and with a column of predictions."""
     table, found, options = read_table(io.BytesIO(project.csv)), {}, {}
     for stage in ["by default", *["accepting guesses"] * MOST_CLICKS]:
         try:

@@ -88,7 +88,8 @@ class Explanation:
         return self.held_out.by_node[self.tree.positions[node.path]]
 
     def __repr__(self) -> str:
-        return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity}{', unconfirmed' * (not self.is_confirmed)})"
+        doubt = "" if self.is_confirmed else ", unconfirmed"
+        return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity}{doubt})"
 
     def to_text(self) -> str:
         warnings = "".join(f"Warning: {one_line(warning)}\n" for warning in self.provenance.warnings)

@@ -128,7 +128,9 @@ class Study:
                 f"Give at least {FEWEST_ROWS}, or a separate test table."
             )
         most = min(enough_rows(len(check.features)), speed.real_rows(check.oracle.affordable))
-        growth = replace(oracle.real_rows(features, sample_of(growing, most)), spellings=check.spellings)
+        growth = replace(
+            oracle.real_rows(features, sample_of(growing, most)), spellings=check.spellings(test)
+        )
         return replace(held_out, truth=labelled.get(check.label)), growth, len(growing)
 
     def _provenance(self, test: Any, n_growth_rows: int) -> Provenance:

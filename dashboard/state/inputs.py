@@ -60,7 +60,7 @@ class Inputs:
         return Inputs(table) if self.is_ours else Inputs(table, self.model, options=options)
 
     def with_model(self, *files: File) -> Self:
-        """Trust starts afresh, so that it never passes from one file to another. So does each accepted guess."""
+        """Trust starts afresh, so that it never passes from one file to another. So do accepted guesses."""
         kept = {
             name: self.options.stated(name)
             for name in ("codes", "gaps", "formulas")

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from trepan_core.tables.schema import Category, Rows, class_array
+from trepan_core.tables.schema import Category, Rows, Spellings, class_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class RealRows:
     """All that the model had been asked by the time that these were answered, its check included."""
     truth: pd.Series | None = None
     """The label column, if the table has one."""
-    spellings: Mapping[str, tuple[tuple[Category | None, Category | None], ...]] = field(default_factory=dict)
+    spellings: Mapping[str, Spellings] = field(default_factory=dict)
     """For each column whose categories the model knows, the other ways in which they may be written."""
 
     def __len__(self) -> int:

@@ -11,7 +11,6 @@ import pandas as pd
 from trepan_core.errors import ModelError
 from trepan_core.models.answers import Answers
 from trepan_core.models.feeding.batches import Follower, batch_for, outputs_of
-from trepan_core.models.feeding.class_names import saved_class_names
 from trepan_core.models.feeding.drafting import drafted, way_of_options
 from trepan_core.models.feeding.facts import Facts
 from trepan_core.models.feeding.guesses import doubts_of, is_accepted, needs_blanket_acceptance, stop_for
@@ -70,7 +69,6 @@ class Model:
         recipe = recipe.changed(doubts=(*recipe.doubts, *doubts_of(draft, guesses)))
         if unaccepted or needs_blanket_acceptance(draft):
             raise stop_for(draft, recipe, unaccepted)
-        recipe = recipe.changed(class_names=recipe.class_names or saved_class_names(draft))
         return replace(self, recipe=recipe, columns=tuple(facts.table))
 
     def taking_arrays(self) -> Self:

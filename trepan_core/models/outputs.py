@@ -44,7 +44,7 @@ class Decoder:
     @classmethod
     def of(cls, output: Output, signature: Signature, options: ModelOptions, recipe: Recipe) -> Self:
         """As the options say, or else the recipe, or else the model."""
-        outputs = options.outputs or (recipe.outputs and recipe.outputs.value)
+        outputs = options.outputs or (recipe.outputs.value if recipe.outputs else None)
         pairs = dict(recipe.class_names.value) if recipe.class_names and not options.class_names else {}
         names = options.class_names or (None if pairs else tuple(signature.class_names or ()) or None)
         if pairs and not signature.classes:
@@ -59,7 +59,7 @@ class Decoder:
                 f"A cut-off of {recipe.threshold.value:g} came with the model, which gives no probabilities "
                 "for two classes. Leave it out, or pass a function that applies it."
             )
-        return replace(decoder, threshold=recipe.threshold and recipe.threshold.value)
+        return replace(decoder, threshold=recipe.threshold.value if recipe.threshold else None)
 
     @classmethod
     def probe(

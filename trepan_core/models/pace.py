@@ -58,7 +58,7 @@ class Pace:
                 _progress.get()(done / n_rows, left)
 
     def rows_in(self, seconds: float) -> int:
-        """Rounded down to 1, 2, 3 or 5 times a power of ten, so that noise in the timing seldom changes a tree."""
+        """Rounded down to 1, 2, 3 or 5 times a power of ten, so that noise seldom changes a tree."""
         rows = max(seconds / max(self.seconds_per_row, 1e-9), 1)
         unit = 10 ** floor(log10(rows))
         return max(step * unit for step in (1, 2, 3, 5) if step * unit <= rows)

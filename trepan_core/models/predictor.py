@@ -31,7 +31,7 @@ class Signature:
     sparse_zero_is_missing: bool = False
     """Whether a zero counted as missing if the training rows were a sparse matrix."""
     variants: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """What weights alone leave open, such as "activation", each with its possible answers, the usual first."""
+    """What weights alone leave open, such as "activation", each with its answers, the usual first."""
     scaling: Literal["inside", "possible", "likely"] = "possible"
     """Whether the training rows were scaled by something that was not saved with the model."""
     classes: Sequence[Any] | None = None

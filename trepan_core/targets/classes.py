@@ -82,7 +82,8 @@ class Classes(Target):
     def read_label(self, cells: pd.Series) -> np.ndarray | None:
         place = {name: index for index, name in enumerate(self.names)}
         matches = match_values(levels_of(cells), self.names)
-        truth = np.array([place.get(matches.get(as_category(cell)), -1) for cell in cells.tolist()], int)  # type: ignore[arg-type]
+        codes = {cell: place[name] for cell, name in matches.items()}
+        truth = np.array([codes.get(as_category(cell), -1) for cell in cells.tolist()], int)
         return truth if (truth >= 0).any() else None
 
     def predictions(self, answers: np.ndarray) -> np.ndarray:

@@ -35,6 +35,8 @@ def reopened(path):
     again = json.loads((Explanation if file["explanation"] else Tree).load(path).to_json())
     for column in again["tree"]["schema"]["columns"]:
         assert (column.pop("spellings"), column.pop("dates")) == ([], None)
+    if again["explanation"]:
+        assert again["explanation"]["provenance"].pop("recipe") is None
     return file, again
 
 

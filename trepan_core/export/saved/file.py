@@ -108,6 +108,8 @@ def _encode(file: _File) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
+    if isinstance(value, msgspec.Struct):
+        return msgspec.to_builtins(value)
     kind = {"kind": value.kind} if isinstance(value, Target | Score) else {}
     return kind | {field.name: getattr(value, field.name) for field in fields(value)}
 

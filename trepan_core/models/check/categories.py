@@ -1,8 +1,9 @@
 """One spelling for each category that the model knows, in which the tree will speak."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -16,11 +17,12 @@ from trepan_core.models.feeding.spelling import match_values
 from trepan_core.models.feeding.steps import Cell, Spelling, respelt
 from trepan_core.phrases import listed, percent
 from trepan_core.tables.reading.options import ENCODING
+from trepan_core.tables.schema import Spellings
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    spellings: Mapping[str, tuple[tuple[Cell, Cell], ...]]
+    spellings: Mapping[str, Spellings]
     """By column: each other way to write a category, with the tree's way."""
     known: Mapping[str, Sequence[Any]]
     """The categories that the model knows."""
@@ -54,22 +56,27 @@ class Vocabulary:
         changed = {name: respelt(rows[name], dict(pairs)) for name, pairs in self.spellings.items() if pairs}
         return rows.assign(**changed)
 
-    def merged_like(self, rows: pd.DataFrame, like: pd.DataFrame, is_strict: bool) -> pd.DataFrame:
-        """Another table, which may have spellings of its own. `is_strict` refuses many unknown categories."""
-        rows = self.merged(rows)
+    def including(self, rows: pd.DataFrame, like: pd.DataFrame) -> Self:
+        """With the spellings that only another table has. `like` is the first, merged."""
+        spellings = dict(self.spellings)
         for name, known in self.known.items():
-            levels, pairs = levels_of(rows[name]), dict(self.spellings[name])
-            matches = {old: pairs.get(new, new) for old, new in match_values(levels, known).items()}
-            matches |= match_values([one for one in levels if one not in matches], levels_of(like[name]))
-            unknown = [one for one in levels if one not in matches]
-            if is_strict and (share := rows[name].isin(unknown).mean()) > MOST_UNKNOWN:
+            pairs, ours = dict(spellings[name]), levels_of(like[name])
+            new = [one for one in levels_of(rows[name]) if one not in pairs and one not in set(ours)]
+            matches = match_values(new, ours) | match_values(new, known)
+            pairs |= {old: pairs.get(theirs, theirs) for old, theirs in matches.items() if old != theirs}
+            spellings[name] = tuple(pairs.items())
+        return replace(self, spellings=spellings)
+
+    def refuse_unknown(self, rows: pd.DataFrame, like: pd.DataFrame) -> None:
+        """In another table, once merged."""
+        for name, known in self.known.items():
+            is_unknown = rows[name].notna() & ~rows[name].isin([*known, *levels_of(like[name])])
+            if (share := is_unknown.mean()) > MOST_UNKNOWN:
                 raise TableError(
-                    f"The other table has {listed(unknown)} in the column {listed([name])} ({percent(share)} "
-                    f"of rows), which the model does not know. Correct the spelling or {ENCODING}, or set "
-                    "accept_guess."
+                    f"The other table has {listed(levels_of(rows[name][is_unknown]))} in the column "
+                    f"{listed([name])} ({percent(share)} of rows), which the model does not know. Correct "
+                    f"the spelling or {ENCODING}, or set accept_guess."
                 )
-            rows[name] = respelt(rows[name], matches)
-        return rows
 
 
 def _merged(cells: list[Cell], changes: Mapping[Cell, Cell]) -> dict[Cell, Cell]:
@@ -77,13 +84,11 @@ def _merged(cells: list[Cell], changes: Mapping[Cell, Cell]) -> dict[Cell, Cell]
     groups = defaultdict(list)
     for cell in cells:
         groups[changes.get(cell, cell)].append(cell)
+    has_zeros = any(isinstance(theirs, str) and re.match(r"0\d", theirs) for theirs in groups)
     pairs: dict[Cell, Cell] = {}
     for theirs, ours in groups.items():
-        has_lost_zeros = (
-            isinstance(theirs, str)
-            and not isinstance(ours[0], str | None)
-            and any(isinstance(one, str) and one[:1] == "0" and one[1:2].isdigit() for one in groups)
-        )
-        chosen = ours[0] if len(ours) == 1 and not has_lost_zeros else theirs
-        pairs |= dict.fromkeys([*ours, theirs], chosen)
+        is_free = theirs in ours or theirs not in cells
+        has_lost_zeros = has_zeros and isinstance(ours[0], int | float)
+        chosen = theirs if is_free and (len(ours) > 1 or has_lost_zeros) else ours[0]
+        pairs |= dict.fromkeys([*ours, *[theirs] * is_free], chosen)
     return pairs

@@ -6,8 +6,7 @@ from trepan_core.errors import Fix
 from trepan_core.models.answers import Answers
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.label import Label, best_pairing, scores_of
-from trepan_core.models.feeding.class_names import ClassNames
-from trepan_core.models.feeding.recipe import Sourced
+from trepan_core.models.feeding.recipe import ClassNames, Sourced
 from trepan_core.models.feeding.spelling import match_values
 from trepan_core.models.outputs import Decoder
 from trepan_core.phrases import listed
@@ -15,7 +14,7 @@ from trepan_core.tables.schema import Category
 
 
 def names_by_label(decoder: Decoder, lists_classes: bool, label: Label) -> ClassNames | None:
-    """Codes stand for the label's sorted values, as a LabelEncoder has it. A model's own words stay its own."""
+    """Codes stand for the label's sorted values, as in a LabelEncoder. A model's own words stay its own."""
     is_open_ended = decoder.kind == "labels" and not lists_classes
     own, matches = list(decoder.classes), match_values(decoder.classes, label.values)
     if len(set(matches.values())) == len(own):
@@ -26,7 +25,11 @@ def names_by_label(decoder: Decoder, lists_classes: bool, label: Label) -> Class
             if is_open_ended
             else tuple(matches.items())
         )
-        return Sourced(pairs, "read") if [*zip(own, own, strict=True)] != [*pairs] else None
+        return (
+            Sourced(pairs, "read")
+            if [repr(one) for one in own] != [repr(name) for _, name in pairs]
+            else None
+        )
     if any(isinstance(one, str) or (is_open_ended and isinstance(one, bool)) for one in own):
         return None
     codes = _all_codes(own, len(label.values)) if is_open_ended else own

@@ -72,12 +72,12 @@ def best_guess(trials: Trials, first: Trial, label: Label | None) -> Guess:
     guess.doubts = [
         one
         for turn, one in enumerate(candidates)
-        if turn >= _MOST_DOUBTS_TRIED or _is_the_user_s(one, fixed) or _matters(trials, guess.trial, one)
+        if turn >= _MOST_DOUBTS_TRIED or _needs_a_word(one, fixed) or _matters(trials, guess.trial, one)
     ]
     return guess
 
 
-def _is_the_user_s(choice: Choice, fixed: Way) -> bool:
+def _needs_a_word(choice: Choice, fixed: Way) -> bool:
     """Whether it needs their word, though no other way that works would change much."""
     return choice.word == "names" or (choice.key == "gaps" and "gaps" not in fixed)
 

@@ -102,14 +102,14 @@ class Label:
         return self._fit_of_classes(answers, scores, pairing)
 
     def _fit_of_classes(self, answers: Answers, scores: np.ndarray, pairing: np.ndarray) -> Fit:
-        """By the order of the probabilities (the area under the ROC curve), which neither a cut-off nor class weights move."""
+        """By the area under the ROC curve, which neither a cut-off nor class weights move."""
         known, gains = self.codes >= 0, np.zeros(len(self.codes))
         counts = np.bincount(self.codes[known], minlength=len(self.values))
         paired = [(own, code) for own, code in enumerate(pairing) if code >= 0 and counts[code]]
         for own, code in paired:
             is_in = self.codes == code
             others = np.sort(scores[known & ~is_in, own])
-            below = sum(np.searchsorted(others, scores[is_in, own], side) for side in ("left", "right"))  # type: ignore[call-overload]
+            below = sum(np.searchsorted(others, scores[is_in, own], side) for side in ("left", "right"))
             gains[is_in] = (below / len(others) - 1) / counts[code] / len(paired)
         if answers.probabilities is None or not paired:
             return Fit(gains)
@@ -125,7 +125,7 @@ class Label:
 
 
 def scores_of(answers: Answers) -> np.ndarray:
-    """One column a class. A model that is far beyond its range of training is saturated, and orders nothing."""
+    """One column a class. Far beyond its range of training a model is saturated, and orders nothing."""
     if answers.probabilities is None or len(answers.classes) > _MOST_CLASSES_RANKED:
         return (answers.values[:, None] == np.arange(len(answers.classes))).astype(float)
     return answers.probabilities.astype(float).clip(_SATURATED, 1 - _SATURATED)

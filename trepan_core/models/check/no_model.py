@@ -17,7 +17,7 @@ from trepan_core.models.check.numbers import is_in_units, judge_amounts
 from trepan_core.models.check.predictions import SURELY_PREDICTIONS
 from trepan_core.models.check.result import ModelCheck
 from trepan_core.models.feeding.recipe import Recipe, Sourced
-from trepan_core.models.model import Model, as_model
+from trepan_core.models.model import as_model
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.outputs import label_kind
 from trepan_core.phrases import listed
@@ -39,37 +39,46 @@ def check_column(
             f'The table needs answers in "{name}", and a column to explain them by. Check the roles.'
         )
     rows, findings = without_gaps(apply_roles(table, roles), [name])
-    said = f"The tree imitates the column {listed([name])}. With no model to ask, it grows from the real rows only."
-    findings.append(Finding("warning", said))
+    said = f"The tree imitates the column {listed([name])}."
+    findings.append(Finding("warning", f"{said} With no model to ask, it grows from the real rows only."))
     if ignored := [one for one in table if one not in (*features, name, label)]:
         findings.append(Finding("ok", f"The tree is not given {listed(ignored)}."))
 
-    model = as_model(_only_column, **options)
-    model = replace(
-        model, recipe=_recipe(rows[name], None if label is None else rows[label]), columns=(name,)
-    )
-    oracle, everywhere = Oracle(model, can_ask=False), np.arange(len(rows))
-    check = ModelCheck((), label, features, roles, rows, oracle, predictions=name)
+    recipe = _recipe(rows[name], rows.get(label))
+    model = replace(as_model(_only_column, **options), recipe=recipe, columns=(name,))
+    check = ModelCheck((), label, features, roles, rows, Oracle(model, can_ask=False), predictions=name)
     try:
-        model, answers = model.answer(rows)
+        findings += _read_column(check, recipe)
     except ModelError as error:
-        return replace(check, findings=(*findings, Finding.of(error)))
-    assert model.decoder and model.recipe
-    truth = None if label is None else Label.of(rows[label], everywhere)
-    if answers.are_numbers:
-        quantity = label if truth and is_in_units(answers, truth) else name
-        model, answers = _again(model, rows, decoder=replace(model.decoder, quantity=quantity))
-        findings += judge_amounts(answers, truth) if truth else ()
-    elif truth:
-        if not model.options.class_names and (names := names_by_label(model.decoder, False, truth)):
-            model, answers = _again(model, rows, recipe=model.recipe.changed(class_names=names), decoder=None)
-        findings += judge_classes(model.decoder, answers, truth, not model.options.class_names)  # type: ignore[arg-type]
-    oracle.adopt(model, everywhere, answers)
+        findings.append(Finding.of(error))
     return replace(check, findings=tuple(findings))
 
 
-def _again(model: Model, rows: pd.DataFrame, **changes: Any) -> Any:
-    return replace(model, **changes).answer(rows)
+def _read_column(check: ModelCheck, recipe: Recipe) -> list[Finding]:
+    """The oracle is left with the answer for every row, named after the label."""
+    rows, everywhere = check.rows, np.arange(len(check.rows))
+    label = None if check.label is None else Label.of(rows[check.label], everywhere)
+    model, answers = check.model.answer(rows)
+    decoder, is_open = model.decoder, not model.options.class_names
+    assert decoder
+    if answers.are_numbers:
+        quantity = label.name if label and is_in_units(answers, label) else check.predictions
+        model = replace(model, decoder=replace(decoder, quantity=quantity))
+    elif label and is_open:
+        model = replace(
+            model, recipe=recipe.changed(class_names=names_by_label(decoder, False, label)), decoder=None
+        )
+    model, answers = model.answer(rows)
+    check.oracle.adopt(model, everywhere, answers)
+    if label is None or model.decoder is None:
+        return []
+    return [
+        *(
+            judge_amounts(answers, label)
+            if answers.are_numbers
+            else judge_classes(model.decoder, answers, label, is_open)
+        )
+    ]
 
 
 def _only_column(rows: pd.DataFrame) -> np.ndarray:

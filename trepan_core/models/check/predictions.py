@@ -103,7 +103,9 @@ class Predictions:
         return next(reproduced, None) or min(matches, key=lambda match: match.loss, default=failure)
 
     def _allowed(self, trial: Trial) -> float:
-        return (_ON_AN_ESTIMATED_BOUNDARY if trial.draft.estimates else _ON_A_BOUNDARY) * self.is_known.sum()
+        return round(
+            (_ON_AN_ESTIMATED_BOUNDARY if trial.draft.estimates else _ON_A_BOUNDARY) * self.is_known.sum()
+        )
 
     def _as_numbers(self, trial: Trial) -> Iterator[Match]:
         """As a regression's answer, a probability, a percentage or a logit."""
@@ -134,7 +136,7 @@ class Predictions:
         pairing = np.array([place[matches[name]] if name in matches else -2 for name in decoder.names])
         if len(set(matches.values())) < len(self.values):
             pairing = best_pairing(scores_of(answers), self.codes, len(self.values))
-            if not any(isinstance(own, str) for own in decoder.classes):
+            if not any(isinstance(name, str) for name in decoder.names):
                 pairs = zip(decoder.classes, pairing, strict=True)
                 named = tuple((own, self.values[code]) for own, code in pairs if code >= 0)
                 reading |= {"class_names": Sourced(named, "proved")}

@@ -24,7 +24,6 @@ from trepan_core.models.check.result import ModelCheck
 from trepan_core.models.check.search import first_that_works
 from trepan_core.models.check.settling import Settled, by_guess, by_proof
 from trepan_core.models.check.trials import Budget, Trials
-from trepan_core.models.feeding.class_names import saved_class_names
 from trepan_core.models.feeding.draft import Draft
 from trepan_core.models.feeding.drafting import drafted, way_of_options
 from trepan_core.models.feeding.facts import Facts
@@ -163,7 +162,7 @@ def _settle(oracle: Oracle, columns: Columns, features: list[str]) -> tuple[Tria
 
 
 def _positions_to_check(facts: Facts, features: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The first row with each category or a missing value, as a model may fail on any; and random rows."""
+    """The first row with each category or a gap, as a model may fail on any; and random rows."""
     table = facts.table
     gaps = [int(table[name].isna().to_numpy().argmax()) for name in features if facts.contents[name].has_gaps]
     texts = (table[name] for name in features if not facts.contents[name].is_number)
@@ -176,7 +175,7 @@ def _positions_to_check(facts: Facts, features: list[str]) -> tuple[np.ndarray, 
 
 
 def _features(draft: Draft) -> list[str]:
-    """In the model's order if it has names, so that the order of the file's columns cannot change the tree."""
+    """In the model's order if it has names, so that the file's order of columns cannot change the tree."""
     by_name = [name for name in draft.taken_by_name if name in draft.facts.contents]
     taken = set(draft.recipe.columns if draft.recipe else [*by_name, *draft.facts.usable])
     ordered = [*(() if draft.goes_by_position else by_name), *draft.facts.table]
@@ -190,11 +189,8 @@ def _bears_out(settled: Settled, label: Label) -> bool:
     except ModelError:
         return True
     if not answers.are_numbers:
-        saved = saved_class_names(settled.trial.draft, label.values)
-        names = [name for _, name in saved.value] if saved else decoder.names
-        if (label.pairing_by_name(tuple(names)) >= 0).sum() == len(label.values) and isinstance(
-            names[0], str
-        ):
+        names = decoder.names
+        if (label.pairing_by_name(names) >= 0).sum() == len(label.values) and isinstance(names[0], str):
             return True
         if isinstance(names[0], str) or not 0 < len(label.values) <= max(
             len(names), 2 + 999 * (decoder.kind == "labels")
@@ -240,8 +236,8 @@ def _judge_columns(
     }
     has_names = check.features != [f"x{at}" for at in range(len(check.features))]
     if settled.trial.draft.goes_by_position and "assumed" in sources and has_names:
-        how = f"It has no names for them, so they are taken to be in the table's order: {listed(check.features, 12)}."
-        yield Finding("warning", f"{gets}. {how}{inferred}")
+        how = "It has no names for them, so they are taken to be in the table's order"
+        yield Finding("warning", f"{gets}. {how}: {listed(check.features, 12)}.{inferred}")
     else:
         yield Finding(
             "ok", f"{gets}{', matched by name' * (not settled.trial.draft.goes_by_position)}.{inferred}"
@@ -281,13 +277,9 @@ def _read_outputs(
 ) -> tuple[Recipe, Decoder, Answers]:
     trial, recipe, model = settled.trial, settled.recipe, check.model
     signature, options = model.signature, model.options
-    if saved := saved_class_names(trial.draft, label.values if label else ()):
-        recipe = recipe.changed(
-            class_names=recipe.class_names if model.given and recipe.class_names else saved
-        )
     decoder, answers = trial.decoded(recipe)
-    is_named = bool(options.class_names or signature.class_names or recipe.class_names)
     if label:
+        is_named = options.class_names or signature.class_names or recipe.class_names
         is_said = bool(
             options.outputs or signature.outputs or recipe.outputs or signature.classes or is_named
         )
@@ -295,8 +287,11 @@ def _read_outputs(
     if decoder.kind != "number" and (options.class_names or signature.class_names):
         pairs = tuple(zip(decoder.classes, decoder.names, strict=True))
         recipe = recipe.changed(class_names=Sourced(pairs, "stated" if options.class_names else "read"))
-    elif decoder.kind != "number" and label and not is_named:
-        recipe = recipe.changed(class_names=names_by_label(decoder, bool(signature.classes), label))
+    elif decoder.kind != "number" and label:
+        by_label = names_by_label(decoder, bool(signature.classes), label)
+        # Predictions name only the classes that occur in them.
+        if not recipe.class_names or (by_label and set(recipe.class_names.value) < set(by_label.value)):
+            recipe = recipe.changed(class_names=by_label)
     if not recipe.outputs or options.outputs:
         recipe = recipe.changed(outputs=Sourced(decoder.kind, "stated" if options.outputs else "read"))
     decoder, answers = trial.decoded(recipe)

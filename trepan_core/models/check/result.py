@@ -10,12 +10,11 @@ from trepan_core.errors import Fix, FixableError, TableError
 from trepan_core.models.check.categories import Vocabulary
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.feeding.recipe import Recipe
-from trepan_core.models.feeding.steps import Cell
 from trepan_core.models.model import Model
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
 from trepan_core.tables.roles import Role, apply_roles
-from trepan_core.tables.schema import named
+from trepan_core.tables.schema import Spellings, named
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +42,11 @@ class ModelCheck:
         """Takes `rows[features]` in the table's own units, and answers in class names."""
         return self.oracle.model
 
-    @property
-    def spellings(self) -> Mapping[str, tuple[tuple[Cell, Cell], ...]]:
-        """For each category column, the other ways in which its cells may be written."""
+    def spellings(self, test: Any = None) -> Mapping[str, Spellings]:
+        """For each category column, its other spellings, here or in a test table."""
+        vocabulary = self.vocabulary if test is None else self.vocabulary.including(named(test), self.rows)
         categories = (name for name in self.features if self.roles[name] is Role.CATEGORY)
-        return {name: self.vocabulary.spellings.get(name, ()) for name in categories}
+        return {name: vocabulary.spellings.get(name, ()) for name in categories}
 
     @property
     def passed(self) -> bool:
@@ -67,7 +66,9 @@ class ModelCheck:
                 f"The other table lacks {listed(absent)}. Give it the same columns as the first."
             )
         table = apply_roles(table, {name: role for name, role in self.roles.items() if name in table})
-        table = self.vocabulary.merged_like(table, self.rows, not (options.accept_guess or self.predictions))
+        table = self.vocabulary.including(table, self.rows).merged(table)
+        if not (options.accept_guess or self.predictions):
+            self.vocabulary.refuse_unknown(table, self.rows)
         return table.dropna(subset=complete + self.features * (options.gaps == "drop"))
 
 

@@ -14,7 +14,7 @@ from trepan_core.models.feeding.choices import Choice, Way
 from trepan_core.models.feeding.drafting import drafted
 from trepan_core.tables.schema import as_category
 
-_FALLBACKS = ("text", "gaps", "text gaps", "dates", "reading", "parts", "layout", "order", "coding")
+_FALLBACKS = ("names", "text", "gaps", "text gaps", "dates", "reading", "parts", "layout", "order", "coding")
 """The choices on which it depends whether a model answers at all."""
 _MOST_FALLBACKS = 150
 _MOST_ROTATED = 60
@@ -28,9 +28,7 @@ def first_that_works(trials: Trials, way: Way) -> Trial:
     queue, seen = deque([first]), {first.draft.recipe}
     while queue and not queue[0].works and len(seen) < _MOST_FALLBACKS:
         failed = queue.popleft()
-        for choice in (
-            failed.choices[key] for key in _FALLBACKS if key in failed.choices and key not in failed.way
-        ):
+        for choice in (one for word in _FALLBACKS for one in _open_to(failed, word)):
             for trial in trials.many({**failed.way, choice.key: value} for value in choice.habits[1:]):
                 if trial.works:
                     return _with_fewest_fillings(trials, trial, way)
@@ -38,6 +36,11 @@ def first_that_works(trials: Trials, way: Way) -> Trial:
                     seen.add(known)  # type: ignore[arg-type]
                     queue.append(trial)
     return first
+
+
+def _open_to(trial: Trial, word: str) -> list[Choice]:
+    choices = (one for one in trial.choices.values() if one.is_general or word == "names")
+    return [one for one in choices if one.word == word and one.key not in trial.way]
 
 
 def _with_fewest_fillings(trials: Trials, trial: Trial, given: Way) -> Trial:
@@ -55,16 +58,16 @@ def _with_fewest_fillings(trials: Trials, trial: Trial, given: Way) -> Trial:
 
 def combinations(trials: Trials, way: Way, keys: Collection[Hashable], most: int) -> list[Way]:
     """Of the habits for these choices, which help only when all are right. The commonest are always there."""
-    ways = [way]
+    ranked = [(0, way)]
     for key in keys:
-        options = [drafted(trials.facts, one).chooser.made.get(key) for one in ways]
-        ranked = [
-            (place + rank, {**one, key: value} if choice else one)
-            for place, (one, choice) in enumerate(zip(ways, options, strict=True))
-            for rank, value in enumerate(choice.habits if choice else [None])
-        ]
-        ways = [one for _, one in sorted(ranked, key=lambda pair: pair[0])[:most]]
-    return ways
+        choices = [drafted(trials.facts, one).chooser.made.get(key) for _, one in ranked]
+        longer = (
+            (rank + more, {**one, key: value} if choice else one)
+            for (rank, one), choice in zip(ranked, choices, strict=True)
+            for more, value in enumerate(choice.habits if choice else [None])
+        )
+        ranked = sorted(longer, key=lambda pair: pair[0])[:most]
+    return [one for _, one in ranked]
 
 
 def moves_from(trial: Trial, is_wanted: Callable[[Choice], bool]) -> Iterator[tuple[Choice, Move]]:
@@ -118,7 +121,7 @@ def renumbered(
     slots = [(np.arange(len(categories)) + turn) % len(numbers) for turn in range(len(numbers))]
     rotations = trials.many({**trial.way, choice.key: tuple(numbers[one].tolist())} for one in slots)
     # Where the rows cannot tell, a category keeps its number.
-    costs = 1e-9 * np.abs(numbers - np.array(choice.value)[:, None])
+    costs = 1e-9 * np.abs(numbers - np.array(choice.value or choice.habits[-1])[:, None])
     for one, rotation in zip(slots, rotations, strict=True):
         costs[np.arange(len(one)), one] += np.bincount(kinds, errors(rotation), len(one) + 1)[:-1]
     found = [linear_sum_assignment(costs)[1], costs.argmin(axis=1)]

@@ -50,8 +50,8 @@ def by_proof(trials: Trials, first: Trial, column: Predictions) -> Settled:
         )
     recipe = trial.recipe.with_sources({"guessed": "proved", "assumed": "proved"})
     rows = f"{n_rows - n_differing:,} of" if n_differing else "all"
-    rest = " The others lie on a boundary." * bool(n_differing)
-    said = f"The feeding is proved: it reproduces {listed([column.name])} on {rows} {counted(n_rows, 'row')} checked.{rest}"
+    said = f"The feeding is proved: it reproduces {listed([column.name])} on {rows} {n_rows:,} rows checked."
+    said += " The others lie on a boundary." * bool(n_differing)
     return Settled(
         trial, recipe.changed(doubts=(), **match.reading or {}), [Finding("ok", said), *_unknown(trial)]
     )

@@ -22,7 +22,7 @@ _NEARLY_UNCHANGED = 0.35
 
 
 def was_sparse(trials: Trials, trial: Trial) -> bool | None:
-    """Trained on a sparse matrix, a booster tells a 1 from missing, but not from a 0. None if nothing tells."""
+    """Trained on a sparse matrix, a booster tells a 1 from missing, but not from a 0. None if in doubt."""
     few = _few(trials)
     dense, sparse = (few.one({**trial.way, "sparse": value}) for value in (False, True))
     if not (dense.works and sparse.works):

@@ -1,18 +1,19 @@
 """Finding the inputs of a model that names them: columns, one-hot columns, or a column under another name."""
 
 from collections import Counter
-from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
 from trepan_core.errors import ModelError
 from trepan_core.models.feeding.cells import spell_as_listed
 from trepan_core.models.feeding.contents import Contents
-from trepan_core.models.feeding.draft import Draft, Unknown
+from trepan_core.models.feeding.draft import Block, Draft, Unknown
+from trepan_core.models.feeding.facts import overlap
 from trepan_core.models.feeding.formulas import as_formula
 from trepan_core.models.feeding.spelling import folded, match_columns, match_values, without_branch
 from trepan_core.models.feeding.steps import Cell, Formula, OneHot
+from trepan_core.models.predictor import Signature
 from trepan_core.phrases import listed
 
 _MOST_RENAMED = 8
@@ -21,9 +22,16 @@ _MOST_LEVELS = 5_000
 _match_columns = lru_cache(16)(match_columns)
 
 
-def inputs_by_name(draft: Draft, names: Sequence[str]) -> list[str]:
+def inputs_by_name(draft: Draft, signature: Signature) -> list[str]:
     """The draft's column for each name."""
+    names = signature.labels
     found = dict(_match_columns(tuple(names), tuple(draft.names)))
+    # But for its signs, the one-hot column `plan_?` would be `plan` itself.
+    found = {
+        name: column
+        for name, column in found.items()
+        if not (name.startswith(f"{column}_") and sum(other.startswith(f"{column}_") for other in names) > 1)
+    }
     spare = [name for name in draft.names if name not in set(found.values())]
     # Longest first, so that `job_type_x` goes to `job_type` rather than to `job`.
     for suffixes_of, column in product(_NAMINGS, sorted(spare, key=len, reverse=True)):
@@ -35,11 +43,19 @@ def inputs_by_name(draft: Draft, names: Sequence[str]) -> list[str]:
     draft.taken_by_name += (draft.origin(found[name]) for name in names if name in found)
     if lacking := [name for name in names if name not in found]:
         draft.lacking = lacking
-        used = {name for formula in draft.facts.formulas for name in formula.takes}
-        found |= _renamed(
-            draft, lacking, [name for name in spare if name in draft.blocks and name not in used]
-        )
+        found |= _renamed(draft, signature, lacking, _unwanted(draft, spare))
     return [found[name] for name in names]
+
+
+def _unwanted(draft: Draft, spare: list[str]) -> list[str]:
+    """Those that no formula takes, nor any other part of the model by name."""
+    model = draft.facts.signature
+    names = [name for one in (model, *(part.signature for part in model.parts)) for name in one.names or ()]
+    wanted = {
+        *_match_columns(tuple(dict.fromkeys(names)), tuple(spare)).values(),
+        *(name for formula in draft.facts.formulas for name in formula.takes),
+    }
+    return [name for name in spare if name in draft.blocks and name not in wanted]
 
 
 def _after_its_name(_: Draft, column: str, names: list[str]) -> dict[str, str]:
@@ -113,9 +129,11 @@ def _spread(draft: Draft, column: str, indicators: dict[str, Cell], is_renamed: 
     return names
 
 
-def _renamed(draft: Draft, lacking: list[str], spare: list[str]) -> dict[str, str]:
+def _renamed(draft: Draft, signature: Signature, lacking: list[str], spare: list[str]) -> dict[str, str]:
     def likeness(name: str, column: str) -> float:
-        return SequenceMatcher(None, folded(name), folded(column)).ratio()
+        known = signature.categories.get(name)
+        by_categories = overlap(draft[column], known) if known and not draft.is_transformed(column) else 0
+        return max(SequenceMatcher(None, folded(name), folded(column)).ratio(), by_categories)
 
     def others(pairing: tuple[str, ...], place: int) -> list[tuple[str, ...]]:
         swaps = ({pairing[place]: other, other: pairing[place]} for other in spare)
@@ -136,9 +154,13 @@ def _renamed(draft: Draft, lacking: list[str], spare: list[str]) -> dict[str, st
         ("names", *lacking),
         [tuple(nearest), in_turn] if are_alike else [in_turn, tuple(nearest)],
         is_guess=True,
-        rarer=lambda now: [lambda place=place: others(now, place) for place in range(len(now))],  # type: ignore[misc]
+        rarer=lambda now: [partial(others, now, place) for place in range(len(now))],
     )
     for name, column in zip(lacking, pairing, strict=True):
         draft.add(Formula(name, as_formula(column), source="guessed"))
-        del draft.blocks[column]
+        draft.blocks = {
+            name if one == column else one: Block((name,)) if one == column else block
+            for one, block in draft.blocks.items()
+            if one != name
+        }
     return {name: name for name in lacking}

@@ -98,14 +98,15 @@ def _lay_out(draft: Draft, signature: Signature, takes_text: bool) -> None:
     if (key := (tuple(shapes.items()), settled, signature.width)) not in facts.kept:
         found = layouts(shapes, signature.width and signature.width - settled)
         facts.kept[key] = sorted(found, key=partial(_unaccepted, facts.options.one_hot, facts.options.codes))
-    if not (fitting := facts.kept[key]) or (signature.width or settled) < settled:
+    if not (fitting := facts.kept[key]):
         raise _other_width(draft, signature, shapes, settled)
-    is_open = len(fitting) > 1 or any(
-        form.is_spread for name, form in fitting[0] if name not in _stated(draft)
-    )
+    if not shapes:
+        return
+    forms = {form for _, form in fitting[0]}
+    is_unstated = any(form.is_spread for name, form in fitting[0] if name not in _stated(draft))
+    is_guess = (len(fitting) > 1 or is_unstated) and not forms <= {Form.PLAIN, Form.CODES}
     option = "one_hot" if any(form.is_spread for one in fitting for _, form in one) else "accept_guess"
-    is_plain = all(form in (Form.PLAIN, Form.CODES) for _, form in fitting[0])
-    layout = chooser.choose("layout", fitting, option, is_open and not is_plain, fits=fitting.__contains__)
+    layout = chooser.choose("layout", fitting, option, is_guess, fits=fitting.__contains__)
     for name, form in layout:
         if form is Form.LEFT_OUT:
             del draft.blocks[name]
@@ -155,7 +156,8 @@ def _unaccepted(one_hot: Any, codes: Any, layout: Layout) -> tuple[bool, bool]:
 
 def _other_width(draft: Draft, signature: Signature, shapes: dict[str, Shape], settled: int) -> ModelError:
     facts, as_given = draft.facts, settled + len(shapes)
-    problem = f"The model takes {counted(signature.width or 0, 'column')}, but the table has {as_given:,} to give it."
+    wanted = counted(signature.width or 0, "column")
+    problem = f"The model takes {wanted}, but the table has {as_given:,} to give it."
     if (spread_out := settled + width_of(layouts(shapes, None)[0], shapes)) != as_given:
         problem += f" With one column for each category it would have {spread_out:,}."
     aside = [
@@ -204,7 +206,7 @@ def _order(draft: Draft, signature: Signature) -> tuple[tuple[str, ...], Source]
 
 
 def _around_embeddings(draft: Draft, code_counts: Sequence[int]) -> list[tuple[str, ...]]:
-    """Codes where the network has embeddings: in the table's order, or each where its number of codes fits."""
+    """Codes where the network has embeddings: in the table's order, or each where its size fits."""
     names, places = list(draft.blocks), [place for place, count in enumerate(code_counts) if count]
     by_likelihood = sorted(names, key=lambda name: (draft.blocks[name].kind != CODED, draft[name].n_levels))
     codes = [name for name in names if name in by_likelihood[: len(places)]]

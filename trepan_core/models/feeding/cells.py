@@ -8,12 +8,12 @@ from trepan_core.models.feeding.draft import Draft, Unknown
 from trepan_core.models.feeding.spelling import as_text, folded, match_values
 from trepan_core.models.feeding.steps import Cell, Dates, Filling, Source, Spelling
 from trepan_core.tables.reading.text_column import GAP_WORDS, GAPS
+from trepan_core.tables.schema import Spellings
 
 FILLINGS = (None, "median", "mean", "zero")
 _RARER_FILLINGS = ("commonest", -1, -999)
 _WORDS_FOR_MISSING = {*map(folded, (*GAPS, *GAP_WORDS)), "missing", "unknown"} - {""}
 _MOST_SPELLINGS = 2_000
-Changes = tuple[tuple[Cell, Cell], ...]
 
 
 def fill_numbers(draft: Draft, name: str) -> None:
@@ -79,7 +79,10 @@ def read_text(draft: Draft, name: str) -> None:
     if written or (contents.is_text and contents.n_levels <= _MOST_SPELLINGS):
         gaps = {level: None for level in contents.levels if level in GAP_WORDS}
         twins = {} if facts.signature.is_function else _twins(contents)
-        readings = {"ours": {}, "pandas": written | gaps, "as text": written, "merged": twins | gaps}
+        by_pandas = {"pandas": {} if contents.is_number else written | gaps}
+        # A function takes the table as we read it. Anything else was most likely trained through pandas.
+        first = by_pandas if facts.as_written is not None and not facts.signature.is_function else {}
+        readings = first | {"ours": {}} | by_pandas | {"as text": written, "merged": twins | gaps}
         changes = {how: tuple(pairs.items()) for how, pairs in readings.items()}
         if any(changes.values()):
             usual = changes[choose("reading", changes)]
@@ -110,7 +113,7 @@ def fill_text(draft: Draft, name: str, others: Sequence[Any] = (), is_guess: boo
             draft.add(Filling(name, value, source=draft.chooser.source("text gaps", ("text gaps", name))))
 
 
-def _respell(draft: Draft, name: str, changes: Changes, source: Source) -> None:
+def _respell(draft: Draft, name: str, changes: Spellings, source: Source) -> None:
     if changes:
         draft.add(Spelling(name, changes, source=source))
 

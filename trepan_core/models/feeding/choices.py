@@ -60,8 +60,8 @@ class Choice:
 @dataclass
 class Chooser:
     way: Way
-    sources: Mapping[Hashable, Source]
-    """What has been found out about some choices."""
+    sources: Mapping[Hashable, Source] | None
+    """What has been found out about some choices. In a search nothing has, and equal recipes must be equal."""
     made: dict[Hashable, Choice] = field(default_factory=dict)
 
     def choose(
@@ -82,6 +82,8 @@ class Chooser:
 
     def source(self, *keys: Hashable) -> Source:
         """That of a step which follows from these choices."""
+        if self.sources is None:
+            return "guessed" if any(key in self.made for key in keys) else "read"
         sources = {
             self.sources.get(key) or ("guessed" if self.made[key].is_open else "assumed")
             for key in keys

@@ -1,6 +1,6 @@
 """A recipe in the making: its steps so far, and what each column then holds."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from trepan_core.tables.schema import Category
 from trepan_core.tables.subsets import sample_of
 
 NUMBER, CODED, SPREAD = range(3)
+_USUAL_DRIFT = 0.3
+"""A mean of some of the rows is no further from that of all."""
 _ROWS_TRANSFORMED = 2_000
 
 
@@ -55,8 +57,8 @@ class Draft:
     unseen_gaps: set[str] = field(default_factory=set)
     """Number columns whose gaps reach a model that never saw any."""
     is_read: set[str] = field(default_factory=set)
-    estimates: list[Hashable] = field(default_factory=list)
-    """Figures taken from this table, not from training. A way may move each by so many deviations."""
+    estimates: list[tuple[str, str]] = field(default_factory=list)
+    """Figures taken from this table, not from training."""
     recipe: Recipe | None = None
     error: ModelError | None = None
     _made: dict[str, Contents | None] = field(default_factory=dict)
@@ -94,7 +96,7 @@ class Draft:
                 [cells] = Follower(self.facts.table, self.facts.predictor).columns(self.steps, step.gives)
                 self.facts.kept[key] = Contents(cells)
             self._made[step.column] = self.facts.kept[key]
-            self.blocks[step.column] = Block(step.gives)
+            self.blocks.setdefault(step.column, Block(step.gives))
             self.origins |= {step.column: self.origin(step.takes[0])} if step.is_renaming else {}
             return
         self._made.update(zip(step.gives, self[step.column].after(step), strict=True))
@@ -111,9 +113,10 @@ class Draft:
         self._transformed_gaps = self._transformed_gaps - kept | gaps
         self.steps.append(step)
 
-    def estimate(self, key: Hashable) -> float:
+    def estimate(self, key: tuple[str, str], most: float = _USUAL_DRIFT) -> float:
+        """By how many deviations this way moves a figure."""
         self.estimates.append(key)
-        return float(self.chooser.way.get(key, 0.0))
+        return min(max(self.chooser.way.get(key, 0.0), -most), most)
 
     def unused_name(self, name: str) -> str:
         while name in self._made or name in self.facts.contents:

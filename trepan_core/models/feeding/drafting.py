@@ -9,8 +9,9 @@ from trepan_core.models.feeding.by_name import inputs_by_name
 from trepan_core.models.feeding.by_position import columns_of_part, inputs_by_position, placed
 from trepan_core.models.feeding.cells import fill_numbers, read_dates, read_text, spell_as_listed
 from trepan_core.models.feeding.choices import Chooser, Way
+from trepan_core.models.feeding.class_names import saved_class_names
 from trepan_core.models.feeding.draft import CODED, NUMBER, SPREAD, Block, Draft
-from trepan_core.models.feeding.encodings import apply_codes, guess_categories, guess_codes
+from trepan_core.models.feeding.encodings import apply_codes, guess_categories, guess_codes, recode_numbers
 from trepan_core.models.feeding.facts import Facts, overlap
 from trepan_core.models.feeding.recipe import Recipe, Sourced, least_sure
 from trepan_core.models.feeding.replay import replayed
@@ -25,7 +26,7 @@ _MOST_ORDERS = 24
 
 def drafted(facts: Facts, way: Way, sources: Mapping[Hashable, Source] | None = None) -> Draft:
     """It has a recipe, or else the error that says why there can be none this way."""
-    draft = Draft(facts, Chooser(way, sources or {}), blocks={name: Block((name,)) for name in facts.usable})
+    draft = Draft(facts, Chooser(way, sources), blocks={name: Block((name,)) for name in facts.usable})
     try:
         draft.recipe = replayed(draft, facts.given) if facts.given else _pruned(_recipe(draft))
     except ModelError as error:
@@ -81,7 +82,11 @@ def _recipe(draft: Draft) -> Recipe:
     )
     threshold = Sourced(model.threshold, "read") if model.threshold else None
     return Recipe(
-        steps=tuple(draft.steps), inputs=Sourced(tuple(names), source), network=network, threshold=threshold
+        steps=tuple(draft.steps),
+        inputs=Sourced(tuple(names), source),
+        network=network,
+        class_names=saved_class_names(facts),
+        threshold=threshold,
     )
 
 
@@ -93,7 +98,7 @@ def _apply_codes(draft: Draft) -> None:
     # A model that lists a column's words, or has them in its names, took the words.
     signatures = [facts.signature, *(part.signature for part in facts.signature.parts)]
     lists = [known for one in signatures for known in (*one.categories.values(), *one.unplaced_categories)]
-    for name, (_, codes) in facts.saved_codes.items():
+    for name, codes in facts.saved_codes.items():
         took_words = any(
             overlap(draft[name], known) > 0.5 for known in lists if isinstance(next(iter(known), 0), str)
         )
@@ -164,8 +169,9 @@ def _inputs(draft: Draft, signature: Signature) -> tuple[list[str], Source]:
     has_names = table != [f"x{at}" for at in range(len(table))] or set(signature.names or ()) <= set(
         draft.names
     )
+    source: Source = "read"
     if signature.names is not None and has_names:
-        names, source = inputs_by_name(draft, signature.names), "read"
+        names = inputs_by_name(draft, signature)
     else:
         says_where = signature.text_inputs or signature.categories or signature.unplaced_categories
         names, source = inputs_by_position(
@@ -225,6 +231,8 @@ def _ready(
         guess_categories(draft, name)
     elif draft[name].is_text and not is_text_input and not _may_take_text(draft, signature):
         guess_codes(draft, name)
+    elif not (draft[name].is_text or is_text_input):
+        recode_numbers(draft, name)
 
 
 def _drop_zeros(draft: Draft, names: list[str], usual: bool) -> None:

@@ -26,6 +26,7 @@ _CODINGS: dict[str, tuple[int, Callable[[Contents], Sequence[Cell]]]] = {
         lambda contents: sorted(contents.levels, key=lambda one: -contents.shares.get(one, 0)),
     ),
 }
+_MOST_RECODED = 12
 _DATE_NUMBERS = ("days({})", "days({}) + 719163", "seconds({})", "seconds({}) * 1e9", "year({})")
 """The second is Python's toordinal."""
 
@@ -53,6 +54,24 @@ def guess_codes(draft: Draft, name: str) -> None:
     _code(draft, Codes(name, pairs, source=chooser.source("coding", ("codes", name))))
 
 
+def recode_numbers(draft: Draft, name: str) -> None:
+    """Numbers that are codes, such as postcodes, are often numbered afresh for training."""
+    facts, contents = draft.facts, draft[name]
+    has_zeros = name in (facts.as_written or {})
+    if facts.signature.is_function or not (has_zeros or facts.has_proof) or contents.n_levels > _MOST_RECODED:
+        return
+    if name not in draft.encoded and (has_zeros or contents.levels != list(range(contents.n_levels))):
+        numbering, key = Numbering(tuple(draft.steps), name, contents.levels, False), ("codes", name)
+        habits = [None, tuple(range(contents.n_levels))]
+
+        def fits(given: tuple[int, ...] | None) -> bool:
+            return given is None or len(given) == contents.n_levels
+
+        if numbers := draft.chooser.choose(key, habits, "codes", numbering=numbering, fits=fits):
+            pairs = tuple(zip(contents.levels, map(float, numbers), strict=True))
+            _code(draft, Codes(name, pairs, source=draft.chooser.source(key)))
+
+
 def guess_categories(draft: Draft, name: str) -> None:
     """For a booster whose list was not saved."""
     places = _numbered(draft, name, draft[name].levels, "codes", is_order=True)
@@ -66,8 +85,8 @@ def spread(draft: Draft, name: str, form: Form, source: Source) -> None:
     names = [draft.unused_name(f"{name}_{'nan' if one is None else value_words(one)}") for one in kept]
     # 1 and "1" print alike.
     names = names if len(set(names)) == len(names) else [f"{one} ({at})" for at, one in enumerate(names)]
-    is_usual = not draft.chooser.made[("codes", name)].is_open
-    source = source if is_usual else least_sure(source, draft.chooser.source(("codes", name)))
+    if draft.chooser.made["codes", name].is_open:
+        source = least_sure(source, draft.chooser.source(("codes", name)))
     draft.add(OneHot(name, tuple(zip(names, kept, strict=True)), source=source))
 
 

@@ -1,4 +1,4 @@
-"""What is known before any recipe is drafted: the table's contents, the model's signature, and the options."""
+"""What is known before any recipe is drafted: the table, the model's signature, and the options."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 
 from trepan_core.errors import SettingsError
+from trepan_core.limits import MAX_CLASSES
 from trepan_core.models.feeding.contents import Contents
 from trepan_core.models.feeding.formulas import columns_in
 from trepan_core.models.feeding.recipe import Recipe
@@ -74,19 +75,44 @@ class Facts:
         """Of the saved lists of codes, those that are named after a column other than the label."""
         return [key for key, column in self._owners.items() if column not in (None, self.label)]
 
+    @property
+    def label_values(self) -> list[Category]:
+        label = self.contents.get(self.label or "")
+        return label.levels if label and label.n_levels <= MAX_CLASSES else []
+
+    def has_label_values(self, key: str) -> bool:
+        """Whether a saved list of codes has all the label's values."""
+        names = [name for name, _ in self.signature.code_lists[key]]
+        return 0 < len(self.label_values) == len(match_values(self.label_values, names))
+
     @cached_property
-    def saved_codes(self) -> dict[str, tuple[str, dict[Any, float]]]:
-        """For each column that a saved list of codes belongs to, that list's key and its codes."""
-        lists = {key: dict(pairs) for key, pairs in self.signature.code_lists.items()}
-        owners, found = self._owners, {}
+    def fitting_lists(self) -> dict[str, str]:
+        """For each column, the key of the saved list of codes that has its name or its categories."""
+        lists, found = self.signature.code_lists, {}
         for name, contents in self.contents.items() if lists else ():
-            own = [key for key in lists if owners[key] == name]
-            unowned = [key for key in lists if owners[key] is None and contents.is_text]
-            fits = {key: overlap(contents, list(lists[key])) for key in own or unowned}
+            own = [key for key in lists if self._owners[key] == name]
+            unowned = [key for key in lists if self._owners[key] is None and contents.is_text]
+            fits = {key: overlap(contents, [one for one, _ in lists[key]]) for key in own or unowned}
             best = max(fits, key=fits.__getitem__, default=None)
             if best is not None and name != self.label and fits[best] > (0 if own else 0.5):
-                found[name] = best, lists[best]
+                found[name] = best
         return found
+
+    @cached_property
+    def saved_codes(self) -> dict[str, dict[Any, float]]:
+        """By column. A list of "no" and "yes" could as well be the label's, and then says nothing of it."""
+        signature = self.signature
+
+        def is_sure(key: str) -> bool:
+            if self._owners[key] or self.label_values:
+                return bool(self._owners[key]) or not self.has_label_values(key)
+            return signature.outputs == "number" or len(signature.code_lists[key]) != len(
+                signature.classes or (0, 1)
+            )
+
+        return {
+            name: dict(signature.code_lists[key]) for name, key in self.fitting_lists.items() if is_sure(key)
+        }
 
     def _require_columns(self) -> None:
         options, present = self.options, list(self.table)

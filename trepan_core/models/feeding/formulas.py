@@ -16,12 +16,18 @@ from trepan_core.tables.dates import as_dates
 from trepan_core.tables.schema import as_floats
 
 LONGEST = 500
+_PLAIN = "abs ceil cos exp expm1 floor log log10 log1p log2 sin sqrt"
 Term = Callable[[Mapping[str, pd.Series], pd.Index], pd.Series]
 
 
 def _arithmetic(function: Callable[..., Any]) -> Callable[..., pd.Series]:
     """On floats only, so that neither "a" * 10**9 nor 9**9**9 can take memory."""
     return lambda *columns: pd.Series(function(*map(as_floats, columns)), columns[0].index, float)
+
+
+def _of_one_column(function: Callable[[np.ndarray], np.ndarray]) -> Callable[..., pd.Series]:
+    """numpy would write its result into a second argument."""
+    return _arithmetic(lambda x: function(x))
 
 
 def _date_part(part: Callable[[pd.Series], pd.Series]) -> Callable[[pd.Series], pd.Series]:
@@ -33,12 +39,7 @@ def _seconds(dates: pd.Series) -> pd.Series:
 
 
 FUNCTIONS: dict[str, Callable[..., pd.Series]] = {
-    **{
-        name: _arithmetic(lambda x, name=name: getattr(np, name)(x))
-        for name in ("abs", "ceil", "exp", "expm1", "floor", "log", "log10", "log1p", "log2", "sqrt")
-    },
-    "sin": _arithmetic(lambda x: np.sin(x)),
-    "cos": _arithmetic(lambda x: np.cos(x)),
+    **{name: _of_one_column(getattr(np, name)) for name in _PLAIN.split()},
     "min": _arithmetic(lambda *columns: reduce(np.minimum, columns)),
     "max": _arithmetic(lambda *columns: reduce(np.maximum, columns)),
     "clip": _arithmetic(lambda x, low, high: np.clip(x, low, high)),
@@ -54,20 +55,17 @@ FUNCTIONS: dict[str, Callable[..., pd.Series]] = {
     "days": _date_part(lambda dates: _seconds(dates) / 86_400),
 }
 _OPERATORS: dict[type, Callable[..., pd.Series]] = {
-    kind: _arithmetic(function)
-    for kind, function in {
-        ast.Add: np.add,
-        ast.Sub: np.subtract,
-        ast.Mult: np.multiply,
-        ast.Div: np.divide,
-        ast.FloorDiv: np.floor_divide,
-        ast.Mod: np.mod,
-        ast.Pow: np.power,
-        ast.USub: np.negative,
-        ast.Not: lambda x: ~(x > 0),
-        ast.And: lambda *columns: np.all(np.array(columns) > 0, axis=0),
-        ast.Or: lambda *columns: np.any(np.array(columns) > 0, axis=0),
-    }.items()
+    ast.Add: _arithmetic(np.add),
+    ast.Sub: _arithmetic(np.subtract),
+    ast.Mult: _arithmetic(np.multiply),
+    ast.Div: _arithmetic(np.divide),
+    ast.FloorDiv: _arithmetic(np.floor_divide),
+    ast.Mod: _arithmetic(np.mod),
+    ast.Pow: _arithmetic(np.power),
+    ast.USub: _arithmetic(np.negative),
+    ast.Not: _arithmetic(lambda x: ~(x > 0)),
+    ast.And: _arithmetic(lambda *columns: np.all(np.array(columns) > 0, axis=0)),
+    ast.Or: _arithmetic(lambda *columns: np.any(np.array(columns) > 0, axis=0)),
 }
 _COMPARISONS = {
     ast.Eq: operator.eq,

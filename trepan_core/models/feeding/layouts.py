@@ -57,7 +57,7 @@ def layouts(shapes: Mapping[str, Shape], width: int | None) -> list[Layout]:
     """Those of this width: first the habits, and then what differs from one in up to three columns."""
     usual = dict.fromkeys(tuple((name, _form(habit, shapes[name])) for name in shapes) for habit in _HABITS)
     found = dict.fromkeys(one for one in usual if width in (None, width_of(one, shapes)))
-    for n_changes in (1, 2, 3) if width else ():
+    for n_changes in (1, 2, 3) if width is not None else ():
         for layout in usual:
             lacking = (width or 0) - width_of(layout, shapes)
             found |= dict.fromkeys(islice(_changed(layout, shapes, n_changes, lacking), MOST_LAYOUTS))
@@ -79,7 +79,7 @@ def _changed(layout: Layout, shapes: Mapping[str, Shape], n_changes: int, lackin
         [
             (name, other, other.width(shapes[name].n_levels) - form.width(shapes[name].n_levels))
             for other in shapes[name].forms
-            if other is not form
+            if other is not form and (shapes[name].has_gaps or "missing" not in other)
         ]
         for name, form in layout
     ]

@@ -25,6 +25,9 @@ class Sourced(Struct, Generic[T], frozen=True, forbid_unknown_fields=True):
     source: Source = "stated"
 
 
+ClassNames = Sourced[tuple[tuple[Category, Category], ...]]
+
+
 class Line(NamedTuple):
     """A row of the recipe's table."""
 
@@ -42,7 +45,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     network: tuple[Sourced[tuple[str, str]], ...] = ()
     """The answer to each question that a network's weights leave open."""
     outputs: Sourced[str] | None = None
-    class_names: Sourced[tuple[tuple[Category, Category], ...]] | None = None
+    class_names: ClassNames | None = None
     """What the model calls each class, and what the user does."""
     threshold: Sourced[Annotated[float, Meta(gt=0, lt=1)]] | None = None
     """The probability from which the second of two classes is the answer."""

@@ -17,6 +17,7 @@ SCALINGS: dict[str, Callable[[Mapping[str, float]], tuple[float, float]]] = {
 }
 """What each subtracts, and what it divides by."""
 _USUAL = ("raw", "standardised", "min-max")
+_DRIFT_OF_EXTREMES = 3.0
 _FEW_LEVELS = 10
 
 
@@ -38,7 +39,8 @@ def scale(draft: Draft, names: Sequence[str]) -> None:
         usual = which == "all" or (is_number and (which == "numbers" or contents.n_levels > _FEW_LEVELS))
         shift, size = SCALINGS[how](contents.figures)
         if (shift, size) != (0, 1) and choose(("scaled", name), [usual, not usual], "inputs"):
-            shift += draft.estimate(("shift", name)) * contents.figures["sd"]
-            size = (size or 1.0) * exp(min(draft.estimate(("scale", name)), 5))
+            drift = [] if how == "standardised" else [_DRIFT_OF_EXTREMES]
+            shift += draft.estimate(("shift", name), *drift) * contents.figures["sd"]
+            size = (size or 1.0) * exp(draft.estimate(("scale", name), *drift))
             source = draft.chooser.source("inputs", ("scaled", name))
             draft.steps.append(Scaling(name, shift, size, source=source))

@@ -10,7 +10,7 @@ from msgspec import Struct
 from trepan_core.models.feeding.formulas import as_formula, columns_in, computed
 from trepan_core.phrases import listed, value_words
 from trepan_core.tables.dates import DateStyle, as_dates
-from trepan_core.tables.schema import Category, as_category, as_floats
+from trepan_core.tables.schema import Category, Spellings, as_category, as_floats
 
 Cell = Category | None
 """None is a missing value."""
@@ -56,7 +56,7 @@ class Formula(ColumnStep, frozen=True):
 
 
 class Spelling(ColumnStep, frozen=True):
-    changes: tuple[tuple[Cell, Cell], ...]
+    changes: Spellings
 
     def apply(self, *columns: pd.Series) -> list[pd.Series]:
         return [respelt(columns[0], dict(self.changes))]

@@ -26,8 +26,8 @@ def _encoder(encoder: Any) -> Entrance:
 
 def _boosting(model: Any) -> Entrance:
     lists = {}
-    if model.is_categorical_ is not None:
-        # No public attribute holds them.
+    # No public attribute holds them, so a release that moves this one only leaves them unread.
+    if model.is_categorical_ is not None and hasattr(model, "_preprocessor"):
         known = model._preprocessor.named_transformers_["encoder"].categories_
         lists = dict(zip(np.flatnonzero(model.is_categorical_).tolist(), known, strict=True))
     return _listing(model.n_features_in_, lists, sorted([*_complete(lists), *boosting_without_gaps(model)]))

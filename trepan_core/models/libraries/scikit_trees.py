@@ -49,7 +49,7 @@ def boosting_without_gaps(model: Any) -> list[int]:
         Nodes(
             (tree.nodes["is_leaf"] | tree.nodes["is_categorical"]) == 0, *(tree.nodes[one] for one in fields)
         )
-        for trees in model._predictors
+        for trees in getattr(model, "_predictors", ())
         for tree in trees
     )
     found = _following_size(nodes, model.n_features_in_, ENOUGH_IN_BOOSTING)

@@ -66,8 +66,8 @@ def xgboost_entrance(booster: Any) -> Entrance:
     signature = booster_signature(names, width, categories, n_classes, outputs)
     unlisted = [names[position] for position in coded if not categories[position]]
     note = (
-        f"The model does not list the categories of {listed(unlisted)}, so they are coded in sorted order. "
-        "That is right only if the table has every category of training; XGBoost 3.1 and later save them "
+        f"The model does not list the categories of {listed(unlisted)}, so they are taken from the table. "
+        "That is right only if it has every category of training; XGBoost 3.1 and later save them "
         "whole if they are ASCII."
     )
     return Entrance(

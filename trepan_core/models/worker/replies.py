@@ -62,8 +62,10 @@ def receive(stream: IO[bytes]) -> Reply:
 
 
 def _signature(fields: dict[str, Any]) -> Signature:
-    parts = [Part(**part | {"signature": _signature(part["signature"])}) for part in fields["parts"]]
-    return Signature(**fields | {"parts": parts})
+    fields["parts"] = [
+        Part(**part | {"signature": _signature(part["signature"])}) for part in fields["parts"]
+    ]
+    return Signature(**fields)
 
 
 def _array(stream: IO[bytes], dtype: np.dtype, shape: list[int]) -> np.ndarray:

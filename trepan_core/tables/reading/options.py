@@ -8,7 +8,8 @@ from trepan_core.options import Option
 ENCODING = Option(
     "encoding",
     "Encoding",
-    "How a text file is encoded, such as cp1250 or shift_jis. UTF-8, UTF-16 and cp1252 are recognised.",
+    "How a text file is encoded, such as cp1250 or shift_jis. Unicode, Western, Chinese and Korean text is "
+    "recognised.",
 )
 SEPARATOR = Option(
     "separator",

@@ -33,8 +33,14 @@ BINARY_FORMATS = {
     rb"PAR1[\x00-\x08\x15-\x1f]": "parquet",
     rb"\x93NUMPY": "npy",
 }
-# With gbk or cp949 here, some Western files pass for them, and Chinese ones often for Korean.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# The cores of GBK and cp949. With the whole of either, some Western files would pass for them.
+ENCODINGS = {
+    "utf_8": None,
+    "utf_16": None,
+    "cp1252": "Western European",
+    "gb2312": "Chinese",
+    "euc_kr": "Korean",
+}
 TEXT_FORMATS = {rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b": "arff"}
 NOT_TABLES = {
     rb"%PDF-": "a PDF",
@@ -63,7 +69,7 @@ def read_table(
     The options are needed only where the file leaves a doubt, and then a `TableError` names the one to set.
 
     Args:
-        encoding: Of a text file that is not in UTF-8, UTF-16 or cp1252.
+        encoding: Of a text file whose encoding is not recognised.
         separator: "comma", "semicolon", "tab", "pipe" or "space".
         decimal: "point" or "comma".
         header: The row with the column names, counting from 1, or "none".
@@ -104,10 +110,10 @@ def _read(data: bytes, hints: Hints) -> pd.DataFrame:
     text, encoding = _decoded(data, hints.encoding)
     data = (data if encoding == "utf_8" else text.encode()).removeprefix(BOM_UTF8)
     rows = _read_as(_recognise(data, TEXT_FORMATS) or "delimited", data, hints)
-    if encoding == "cp1252" and not hints.encoding:
+    if not hints.encoding and (language := ENCODINGS[encoding]):
         note = (
-            f"The text was read as Western European (cp1252). If letters look wrong, set {ENCODING}: to gbk "
-            "for Chinese, cp949 for Korean, cp932 for Japanese or cp1250 for Central European."
+            f"The text was read as {language} ({encoding}). If letters look wrong, set {ENCODING}, such as "
+            "to gbk for Chinese, cp949 for Korean, cp932 for Japanese or cp1250 for Central European."
         )
         rows.attrs[NOTES] = (*rows.attrs.get(NOTES, ()), note)
     return rows
@@ -126,13 +132,12 @@ def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
             raise TableError(
                 f"It cannot be read as {quoted(encoding)} ({error}). Correct {ENCODING}."
             ) from None
-    # One byte is too little to judge by looks, by which it would take "≥5" in UTF-8 for cp1252.
-    match = from_bytes(
-        data, steps=1, chunk_size=1, threshold=inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
+    matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=inf, preemptive_behaviour=False)
+    # Valid Unicode is no accident, whereas by looks "≥5" in UTF-8 could pass for cp1252.
+    match = min(matches, key=lambda match: bool(ENCODINGS[match.encoding]), default=None)
     if match is None:
         raise TableError(
-            "It is neither a table format that is known here, nor text in UTF-8, UTF-16 or cp1252. "
+            "It is neither a table format that is known here, nor text in a known encoding. "
             f"Save it as CSV in UTF-8, or set {ENCODING}."
         )
     return str(match), match.encoding
