@@ -1,19 +1,23 @@
 import hashlib
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import joblib
+import pandas as pd
 import pytest
 import skops.io
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
+from tests.models.people import forest, people
 from trepan_core import Explanation, explain, load_model, read_table
 from trepan_core.cli import main
 from trepan_core.export import FORMATS
 
 SMALL = ["--max-nodes", "5", "--min-examples-per-node", "50"]
+PLANS = {"plus": 0, "max": 1, "basic": 2}
 
 
 @pytest.fixture
@@ -161,3 +165,36 @@ def test_a_regression_comes_in_every_format(extract, demos, name):
 )
 def test_a_cut_off_or_a_probability_can_be_asked_for(extract, heart, flags, words):
     assert words in extract(*heart, *flags)[1]
+
+
+@pytest.fixture
+def by_hand(tmp_path):
+    rows, y = people()
+    inputs = pd.get_dummies(rows.assign(plan=rows.plan.map(PLANS))).to_numpy(float)
+    model = forest(inputs, y)
+    skops.io.dump(model, tmp_path / "model.skops")
+    rows.assign(y=y).to_csv(tmp_path / "plain.csv", index=False)
+    rows.assign(y=y, answer=model.predict(inputs)).to_csv(tmp_path / "scored.csv", index=False)
+    return tmp_path / "plain.csv", tmp_path / "scored.csv", tmp_path / "model.skops"
+
+
+def test_a_guess_is_a_stop_then_unconfirmed_unless_it_is_stated(extract, by_hand):
+    plain, _, model = by_hand
+    status, _, err = extract(plain, model)
+    assert (status, "only guess" in err, "--one-hot --codes" in err) == (2, True, True)
+    assert "unconfirmed" in extract(plain, model, "--one-hot", "--codes", "--format", "sql")[2]
+    status, out, err = extract(plain, model, "--one-hot", "city", "--codes", json.dumps({"plan": PLANS}))
+    assert (status, "unconfirmed" in out.decode() + err) == (0, False)
+
+
+def test_a_proved_recipe_is_saved_and_serves_without_the_predictions(extract, by_hand, tmp_path):
+    plain, scored, model = by_hand
+    _, proved, err = extract(scored, model, "--predictions", "answer", "--save-recipe", tmp_path / "r.json")
+    assert "The feeding is proved" in err
+    assert extract(plain, model, tmp_path / "r.json")[1] == proved
+
+
+def test_a_column_of_predictions_needs_no_model(extract, by_hand):
+    status, out, _ = extract(by_hand[1], "--predictions", "answer", "--label", "y")
+    assert (status, b"real rows only" in out) == (0, True)
+    assert "There is no model" in extract(by_hand[1])[2]

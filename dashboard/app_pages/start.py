@@ -33,7 +33,7 @@ with table.card("Table", icon=":material/counter_1:"):
 with model.card("Model", icon=":material/counter_2:"):
     model_card(visit, intake)
 with check.card("Check", icon=":material/counter_3:"):
-    check_card(visit, intake)
+    check_card(visit, intake, is_above_recipe=True)
 
 if intake and intake.check:
     recipe_card(visit, intake)

@@ -5,12 +5,14 @@ from math import exp
 from pathlib import Path
 
 import pytest
+import skops.io
 from playwright.sync_api import expect
 
 from dashboard.sections.grow.cut_off import CUT_OFFS
 from dashboard.sections.grow.settings_panel import MAX_NODES, MIN_EXAMPLES
 from tests.browser.serving import DEMOS
-from trepan_core import Explanation, explain, load_model, read_table
+from tests.models.people import forest, people
+from trepan_core import Explanation, Recipe, explain, load_model, read_table
 from trepan_core.export import FORMATS
 
 RECORD_SIZES = """() => {
@@ -168,3 +170,27 @@ def test_a_regression_shows_values_ranges_and_the_tree_against_the_model(visitor
     expect(visitor.node(leaf.path)).to_contain_text(f"{leaf.answer:,.0f}mostly")
     visitor.go_to("Trust")
     expect(page.locator(".st-key-against .scatterlayer .point")).to_have_count(2_000 + expected.tree.n_leaves)
+
+
+def test_correct_a_guess_in_the_recipe_s_grid(visitor, page, tmp_path):
+    rows, y = people()
+    rows = rows[["age", "plan"]]
+    model = forest(rows.assign(plan=rows.plan.map({"plus": 5, "max": 7, "basic": 9})), y)
+    skops.io.dump(model, tmp_path / "model.skops")
+    rows.assign(y=y).to_csv(tmp_path / "people.csv", index=False)
+    visitor.upload("table", tmp_path / "people.csv")
+    visitor.sees("1,200 rows, 3 columns")
+    visitor.upload("model", tmp_path / "model.skops")
+    visitor.sees("the recipe below shows our guess")
+    visitor.settle()
+
+    grid = page.locator("[class*=st-key-recipe_] .dvn-scroller")
+    grid.scroll_into_view_if_needed()
+    box = grid.bounding_box()
+    # The second line's codes. The grid is a canvas, so its cells have no locators.
+    page.mouse.dblclick(box["x"] + 440, box["y"] + 2.5 * 34, delay=80)
+    page.locator(".gdg-input").fill("plus = 5, max = 7, basic = 9")
+    page.keyboard.press("Enter")
+    visitor.sees("matched by name")
+    recipe = Recipe.from_json(Path(visitor.download("Download").path()).read_bytes())
+    assert recipe.lines()[1] == ("plan", 'coded "plus" = 5, "max" = 7, "basic" = 9', "stated")

@@ -8,8 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from dashboard.demos import DEMOS
+from dashboard.sections.start.recipe_card import edited_options
 from dashboard.state.inputs import File, Inputs
-from dashboard.state.intake import take_in
+from dashboard.state.intake import Intake, take_in
 
 HEART, PENGUINS = (next(demo for demo in DEMOS if demo.name == name).files for name in ("heart", "penguins"))
 BIRDS = pd.read_csv(PENGUINS[0].open()).drop(columns=["island", "sex"]).dropna()
@@ -121,11 +122,13 @@ def test_trust_is_not_offered_on_a_server_that_others_can_reach(app, monkeypatch
     assert not [button for button in app.screen.button if "trust" in button.label]
 
 
-def test_onnx_weights_join_their_model_in_either_order():
-    graph, weights, other = File("a.onnx", b"1"), File("a.onnx.data", b"2"), File("b.onnx", b"3")
-    assert Inputs().with_model(graph).with_model(weights).model == (graph, weights)
-    assert Inputs().with_model(weights).with_model(graph).model == (weights, graph)
-    assert Inputs().with_model(graph, weights).with_model(other).model == (other,)
+def test_a_part_joins_the_model_and_another_model_replaces_it():
+    graph, other = HEART[1], PENGUINS[1]
+    weights, scaler = File("heart.onnx.data", b"2"), File("scaler.skops", skops.io.dumps(StandardScaler()))
+    assert Inputs().with_parts(graph).with_parts(weights).with_parts(scaler).model == (graph, weights, scaler)
+    assert Inputs().with_parts(weights).with_parts(graph).model == (weights, graph)
+    assert Inputs().with_parts(graph, scaler).with_parts(other).model == (other,)
+    assert not Inputs().with_parts(graph).with_options(trust=True).with_parts(scaler).options.trust
 
 
 def test_a_new_label_takes_the_place_of_the_old_one():
@@ -157,3 +160,47 @@ def test_a_label_of_amounts_trains_a_regression(app):
     app.run().settle().click("No model?").settle()
     assert "Explains 96" in app.text
     assert "variation in the model's price" in app.visit.workspace.explanation.headline
+
+
+def test_a_scaler_that_is_added_later_ends_the_doubt_and_can_be_taken_out_again(app):
+    scaler = StandardScaler().fit(SIZES)
+    model = LogisticRegression().fit(scaler.transform(SIZES), BIRDS["species"])
+    give(app, "table", File("birds.csv", BIRDS.to_csv(index=False).encode()))
+    give(app, "model", File("bare.skops", skops.io.dumps(model)))
+    assert "the recipe below shows our guess" in app.errors
+    assert give(
+        app, "model", File("scaler.skops", skops.io.dumps(scaler))
+    ).visit.workspace.explanation.is_confirmed
+    assert "only guess" in app.click("**scaler.skops").settle().errors
+
+
+def test_a_column_of_predictions_is_a_model_on_every_page(app):
+    give(app, "table", HEART[0])
+    app.widget("selectbox", "predictions").select("diagnosis")
+    assert app.run().settle().visit.workspace.explanation.tree.classes == ("disease", "healthy")
+    assert "no model to ask" in app.go_to("grow").open_tab("comparison", "Sweep both settings").text
+    assert "cannot be asked" in app.go_to("explore").open_tab("explore_panel", "What if").text
+    assert not app.go_to("classes").settle().errors
+    assert not app.go_to("trust").open_tab("trust_view", "Stability").errors
+
+
+@pytest.mark.parametrize(
+    ("edits", "options"),
+    [
+        ({"edited_rows": {1: {"Order": 1}}}, {"order": ["b", "a", "c"]}),
+        (
+            {"edited_rows": {0: {"Codes": '"x, y = 1", z = 0, (missing) = -1'}}},
+            {"codes": {"a": {"x, y": 1, "z": 0, None: -1}}},
+        ),
+        ({"edited_rows": {2: {"Formula": "log(c)"}}}, {"formulas": {"c": "log(c)"}}),
+        ({"added_rows": [{"Column": "d"}]}, {}),
+        ({"added_rows": [{"Column": "d", "Formula": "b + c"}]}, {"formulas": {"d": "b + c"}}),
+        ({"deleted_rows": [0]}, {"order": ["b", "c"]}),
+    ],
+)
+def test_an_edit_of_the_recipe_s_grid_states_an_option(edits, options):
+    lines, nothing = (
+        [{"Column": name} for name in "abc"],
+        {"edited_rows": {}, "added_rows": [], "deleted_rows": []},
+    )
+    assert edited_options(lines, nothing | edits, Intake(Inputs())) == options

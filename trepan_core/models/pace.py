@@ -1,11 +1,11 @@
 """How fast a model answers, and so how large its batches are and how many rows it can be asked about."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import floor, inf, log10
+from time import perf_counter
 
 from trepan_core import limits
 
@@ -42,20 +42,26 @@ class Pace:
     def __init__(self) -> None:
         self.seconds_per_row = inf
         """The best that was seen: a small batch, a first call or a busy machine can only look slower."""
-        self._quickest_call = inf
+        self._quickest_call, self._longest_call = inf, 0.0
 
     def batches(self, n_rows: int, width: int) -> Iterator[slice]:
         """Times the work that the caller does with each."""
         done, is_shown = 0, False
         while done < n_rows:
-            size, start = min(self._batch_rows(width), n_rows - done), time.perf_counter()
+            size, start = min(self._batch_rows(width), n_rows - done), perf_counter()
             yield slice(done, done + size)
-            seconds, done = time.perf_counter() - start, done + size
+            seconds, done = perf_counter() - start, done + size
             self.seconds_per_row = min(self.seconds_per_row, seconds / size)
             self._quickest_call = min(self._quickest_call, seconds)
+            self._longest_call = max(self._longest_call, seconds)
             left = (n_rows - done) * self.seconds_per_row
             if is_shown := is_shown or (size > _FIRST_ROWS and left > _WORTH_SHOWING):
                 _progress.get()(done / n_rows, left)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether a batch has been large enough to show more than what any call costs."""
+        return self._longest_call > 2 * self._quickest_call
 
     def rows_in(self, seconds: float) -> int:
         """Rounded down to 1, 2, 3 or 5 times a power of ten, so that noise seldom changes a tree."""

@@ -11,7 +11,7 @@ import pyarrow as pa
 from trepan_core.errors import TableError
 from trepan_core.phrases import listed, quoted
 from trepan_core.tables.date_text import DAY
-from trepan_core.tables.dates import holds_dates
+from trepan_core.tables.dates import as_dates, holds_dates
 from trepan_core.tables.reading.column_types import check_no_strays, checked_numbers
 from trepan_core.tables.reading.frames import KEPT_AS_TEXT
 from trepan_core.tables.reading.numerals import MAX_CODES, Numerals, decimal_clues, decimal_mark
@@ -56,6 +56,8 @@ def apply_roles(rows: pd.DataFrame, roles: Mapping[str, Role]) -> pd.DataFrame:
     for position, name in enumerate(names):
         if roles.get(name) == Role.NUMBER and rows.iloc[:, position].dtype.kind not in "iuf":
             converted.isetitem(position, _as_numbers(name, rows.iloc[:, position]))
+        elif roles.get(name) == Role.DATE:
+            as_dates(sample_of(rows.iloc[:, position], SAMPLE_ROWS))  # only for its error
     return converted
 
 

@@ -23,7 +23,7 @@ NO_TRUST = (
 )
 
 
-def check_card(visit: Visit, intake: "Intake | None") -> None:
+def check_card(visit: Visit, intake: "Intake | None", is_above_recipe: bool = False) -> None:
     # Loading may have ended while the page was being drawn; then the page is out of date.
     if visit.loading and (visit.is_loading or intake is not visit.current_intake):
         watch(visit.loading, "Reading and checking")
@@ -32,7 +32,7 @@ def check_card(visit: Visit, intake: "Intake | None") -> None:
         show_problem(visit.loading.problem)
     if intake and intake.findings:
         for finding in intake.findings:
-            _show(finding, visit, intake)
+            _show(finding, visit, intake, is_above_recipe)
     else:
         st.caption(
             "Once there is a table and a model, we try one on the other. A model that is fed the wrong "
@@ -51,14 +51,20 @@ def check_card(visit: Visit, intake: "Intake | None") -> None:
         st.button("Go back to that", icon=":material/undo:", on_click=callback(visit.go_back))
 
 
-def _show(finding: "Finding", visit: Visit, intake: "Intake") -> None:
+def _show(finding: "Finding", visit: Visit, intake: "Intake", is_above_recipe: bool) -> None:
     if any("trust" in fix.options for fix in finding.fixes) and not is_private(st.context.headers):
         show_problem(NO_TRUST)
         return
     if finding.level == "ok":
         st.markdown(f":green[:material/check_circle:] {markdown_text(finding.message)}")
     else:
-        (show_warning if finding.level == "warning" else show_problem)(finding.message)
+        brief = finding.brief if is_above_recipe else None
+        (show_warning if finding.level == "warning" else show_problem)(brief or finding.message)
+        if brief:
+            from trepan_core.models.feeding.guesses import PREDICTIONS_CODE  # The engine is loaded by now.
+
+            st.caption("To be sure, add the model's own answers to the table, with X as in training:")
+            st.code(PREDICTIONS_CODE, wrap_lines=True)
     if not finding.fixes:
         return
     buttons = st.container(horizontal=True, gap="xsmall")

@@ -59,18 +59,18 @@ def recipe_card(visit: Visit, intake: "Intake") -> None:
     card.data_editor(
         pd.DataFrame(lines),
         column_config={
-            "Order": st.column_config.NumberColumn(width=60) if has_order else None,
-            "Column": st.column_config.TextColumn(width=150),
+            "Order": st.column_config.NumberColumn(width=75) if has_order else None,
+            "Column": st.column_config.TextColumn(width=130),
             "Source": st.column_config.TextColumn(width=80),
             "Formula": st.column_config.TextColumn(
-                width=140, help="Such as log1p(fare), or another column's name."
+                width=110, help="Such as log1p(fare), or another column's name."
             ),
-            "Codes": st.column_config.TextColumn(width=200, help="Such as male = 0, female = 1."),
-            "Other steps": st.column_config.TextColumn(width=230),
+            "Codes": st.column_config.TextColumn(width=170, help="Such as male = 0, female = 1."),
+            "Other steps": st.column_config.TextColumn(width=300),
         },
         hide_index=True,
         num_rows="dynamic" if is_editable else "fixed",
-        disabled=["Source", "Other steps", "Its first row", "The model gets"] if is_editable else True,
+        disabled=["Source", "Other steps", "First row", "The model gets"] if is_editable else True,
         placeholder="",
         key=key,
         on_change=callback(apply_edits),
@@ -101,7 +101,7 @@ def _lines(check: "ModelCheck") -> list[Line]:
             "Formula": one.formula or "",
             "Codes": _codes_text(one.codes) if one.codes else "",
             "Other steps": one.other_steps,
-            "Its first row": one.cell,
+            "First row": one.cell,
             "The model gets": one.inputs,
         }
         for place, one in enumerate(worked, 1)

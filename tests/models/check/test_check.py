@@ -57,8 +57,11 @@ class TestColumns:
         assert f"{pipeline.score(heart, heart.diagnosis):.0%} of 297" in said(check, "ok")
 
     def test_missing_and_spare_columns_are_listed(self, heart, pipeline):
-        check = check_model(heart.rename(columns={"age": "years"}), pipeline, "diagnosis")
-        assert 'takes "age", which the table lacks; it does not take "years"' in said(check, "stop")
+        rows = heart.rename(columns={"age": "years"}).assign(ward=7)
+        check = check_model(rows, pipeline, "diagnosis")
+        assert 'takes "age", which the table lacks; it does not take "years" and "ward"' in said(
+            check, "stop"
+        )
 
     def test_an_input_cannot_be_the_label(self, heart, pipeline):
         assert 'takes "sex" as an input' in said(check_model(heart, pipeline, "sex"), "stop")
@@ -227,8 +230,7 @@ class TestOneHot:
         ).iloc[:, ::-1]
         model = RandomForestClassifier(5, random_state=0).fit(inputs, heart.diagnosis)
         some = heart.chest_pain != "asymptomatic"
-        assert fixes(check_model(heart[some], model)) == [{"one_hot": True}]
-        check = check_model(heart[some], model, one_hot=True)
+        check = check_model(heart[some], model)
         assert answers(check) == model.predict(inputs[some]).tolist()
         assert check.roles["vessels"] == Role.CATEGORY
 
@@ -251,7 +253,8 @@ class TestOneHot:
         check = check_model(
             rows, network().fit(dummies(rows), heart.diagnosis), one_hot=True, inputs="standardised"
         )
-        assert "pandas.get_dummies" in said(check, "warning")
+        assert "unconfirmed" in said(check, "warning")
+        assert check.recipe.inputs.source == "guessed"
 
 
 class TestCodes:

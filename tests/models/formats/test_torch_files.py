@@ -67,7 +67,7 @@ def with_statistics(network):
 )
 def test_a_stack_is_rebuilt_from_its_weights(points, saver, build):
     network = with_statistics(build())
-    assert_answers_as_network(opened(SAVERS[saver](network)), network, points)
+    assert_answers_as_network(opened(SAVERS[saver](network), activation="relu"), network, points)
 
 
 def rebuilt(network, saver="state_dict"):
@@ -162,7 +162,7 @@ def test_the_format_from_before_torch_1_6_loads(points):
     content = written(
         lambda *both: torch.save(*both, _use_new_zipfile_serialization=False), network.state_dict()
     )
-    assert_answers_as_network(opened(content), network, points)
+    assert_answers_as_network(opened(content, activation="relu"), network, points)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from sklearn.preprocessing import LabelEncoder, MinMaxScaler, OneHotEncoder, Rob
 from xgboost import XGBClassifier
 
 from tests.models.samples import assert_same_answers, small_network, softmax_of, upload, written
-from trepan_core import load_model
+from trepan_core import explain, load_model
 from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import Model, as_model, check_model
 from trepan_core.models.formats import open_files
@@ -32,7 +32,7 @@ def pickled(thing):
     return written(joblib.dump, thing)
 
 
-def test_weights_with_their_scaler_and_label_encoder_need_no_guess(birds, sizes):
+def test_weights_with_their_scaler_and_label_encoder_leave_only_the_network_to_guess(birds, sizes):
     network, names = small_network(), LabelEncoder().fit(birds.species)
     scaler = RobustScaler().fit(sizes[:100])
     files = [
@@ -43,7 +43,7 @@ def test_weights_with_their_scaler_and_label_encoder_need_no_guess(birds, sizes)
     expected = softmax_of(network, scaler.transform(sizes))
     with load_model(*files, activation="tanh") as model:
         check = check_model(sizes.iloc[:, ::-1], model)
-        assert [finding.level for finding in check.findings] == ["ok"]
+        assert check.recipe.guesses == ["activation: tanh"]
         assert_same_answers(check.model, sizes, names.inverse_transform(expected.argmax(axis=1)), expected)
         assert list(model.files) == ["net.pt", "scaler.skops", "names.skops"]
 
@@ -117,14 +117,14 @@ def test_the_encoder_of_an_input_does_not_name_the_classes(heart):
     sexes = LabelEncoder().fit(heart.sex)
     inputs = heart[["age", "sex"]].assign(sex=sexes.transform(heart.sex))
     classifier = LogisticRegression().fit(inputs, (heart.diagnosis == "disease").astype(int))
-    with pytest.raises(FixableError, match='also the categories of "sex"'):
-        check_model(heart[["age", "sex"]], [classifier, sexes], codes=True).raise_if_stopped()
+    check = check_model(heart[["age", "sex"]], [classifier, sexes], codes=True)
+    assert check.model.predict(heart).tolist() == classifier.predict(inputs).tolist()
 
 
 def test_a_part_that_would_change_the_answers_but_cannot_be_applied_is_named(birds, sizes):
     bundle = {"model": LogisticRegression().fit(sizes / 100, birds.species), "threshold": 0.3, "f1": 0.9}
-    [note] = as_model(bundle).signature.notes
-    assert note.startswith('"threshold" came with the model')
+    with pytest.raises(FixableError, match='"threshold" came with the model, but cannot be applied'):
+        explain(birds, bundle)
 
 
 @pytest.mark.parametrize(
@@ -132,9 +132,8 @@ def test_a_part_that_would_change_the_answers_but_cannot_be_applied_is_named(bir
     [
         ("scaler", "no model in"),
         ("bare whole", "are each a model"),
-        ("scaler narrow bare", "order that is not saved"),
+        ("scaler narrow bare", "only guess"),
         ("scaler whole", "would do it twice"),
-        ("narrow bare", "gives 2 columns, but the model takes 4"),
     ],
 )
 def test_parts_that_leave_a_doubt_are_refused(birds, sizes, standardised, parts, message):
@@ -145,4 +144,4 @@ def test_parts_that_leave_a_doubt_are_refused(birds, sizes, standardised, parts,
         "whole": make_pipeline(StandardScaler(), LogisticRegression()).fit(sizes, birds.species),
     }
     with pytest.raises(ModelError, match=message):
-        opened({name: pickled(kit[name]) for name in parts.split()})
+        explain(birds, opened({name: pickled(kit[name]) for name in parts.split()}))

@@ -348,3 +348,17 @@ def test_every_option_has_a_control_and_takes_an_empty_field():
 def test_the_options_are_known_without_pandas():
     script = "import sys, trepan_core.tables.reading.options; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "城市,年龄\n北京,31\n上海,45\n广州,27\n深圳,52\n"),
+        ("cp949", "도시,나이\n서울,31\n부산,45\n대구,27\n인천,52\n"),
+        ("cp1252", "cidade,idade\nSão Paulo,31\ninformações,45\nBelém,27\nação,52\n"),
+    ],
+)
+def test_chinese_korean_and_western_text_need_no_option(encoding, text):
+    rows = read(text.encode(encoding))
+    assert rows.to_csv(index=False, lineterminator="\n") == text
+    assert "--encoding" in table_notes(rows)[0]

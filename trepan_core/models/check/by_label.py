@@ -5,13 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from trepan_core.models.check.label import CLEAR_Z, Label, fair_sample
+from trepan_core.models.check.label import Label, fair_sample
 from trepan_core.models.check.search import Move, climbed, combinations, moves_from
 from trepan_core.models.check.trials import Budget, Trial, Trials
 from trepan_core.models.feeding.choices import Choice, Way
 
 AGAINST_THE_USUAL = 4.0
 """Standard errors. Many ways are tried, and one of them will fit a little better by luck."""
+_AMONG_GUESSES = 3.0
 _TOGETHER = ("layout", "order", "inputs", "scaled")
 _NOT_FOR_THE_LABEL = ("text", "dates", "sparse")
 _ROWS_SEARCHED = 300
@@ -37,13 +38,14 @@ def likeliest_way(trials: Trials, label: Label, start: Trial, fixed: Collection[
     def is_wanted(choice: Choice) -> bool:
         # A function prepares its own rows.
         is_ours = choice.is_open or not trials.facts.signature.is_function
-        return is_ours and choice.word not in (*fixed, *_NOT_FOR_THE_LABEL)
+        is_likely = not (choice.numbering and choice.option == "one_hot")
+        return is_ours and is_likely and choice.word not in (*fixed, *_NOT_FOR_THE_LABEL)
 
     def is_better(rival: Trial, best: Trial) -> bool:
         changed = [one for key, one in best.choices.items() if rival.way.get(key, one.value) != one.value]
         if all(one.key == "scaled" or (one.key == "inputs" and one.is_open) for one in changed):
             return True
-        z = CLEAR_Z if all(one.is_general and one.is_open for one in changed) else AGAINST_THE_USUAL
+        z = _AMONG_GUESSES if all(one.is_general and one.is_open for one in changed) else AGAINST_THE_USUAL
         return clearly_better(trials, label, rival.way, best.way, z)
 
     def moves(trial: Trial) -> list[Move]:
@@ -55,11 +57,15 @@ def likeliest_way(trials: Trials, label: Label, start: Trial, fixed: Collection[
     )
     plain = [choice for key in keys if not (choice := start.choices[key]).is_open and key != "scaled"]
     for choice in plain:
-        usual = [trial for trial in ranked if _is_usual(trial, choice.key)]
+        usual = [trial for trial in ranked if trial.is_usual(choice.key)]
         if usual and not clearly_better(trials, label, ranked[0].way, usual[0].way):
             ranked = usual
-    best = ranked[0] if ranked and loss(ranked[0]) < loss(few.one(start.way)) else few.one(start.way)
-    found = trials.one(climbed(few, best, moves, loss, is_better).way)
+    # With the one-hot columns in another order, the usual order of the rest may not show at first.
+    starts = [*ranked[:1], *[trial for trial in ranked if trial.is_usual("order")][:is_guessing]] or [
+        few.one(start.way)
+    ]
+    ends = [climbed(few, one, moves, loss, is_better) for one in dict.fromkeys(reversed(starts))]
+    found = trials.one(min(ends, key=loss).way)
     return found if found.answers else start
 
 
@@ -72,8 +78,3 @@ def clearly_better(trials: Trials, label: Label, way: Way, other: Way, z: float 
     are_bare = trial.answers.probabilities is None and not trial.answers.are_numbers
     is_scaling = rival.way.get("inputs", "raw") != trial.way.get("inputs", "raw")
     return fit.clearly_beats(usual, z) and not (are_bare and is_scaling and usual.merit > fit.merit / 2)
-
-
-def _is_usual(trial: Trial, key: Hashable) -> bool:
-    choice = trial.choices.get(key)
-    return choice is None or choice.value == choice.habits[0]

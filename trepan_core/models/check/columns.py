@@ -30,6 +30,7 @@ class Columns:
     label: str | None
     label_is_inferred: bool
     facts: Facts
+    fits_without_label: bool = True
 
     def with_rows(self, rows: pd.DataFrame) -> Self:
         old = self.facts
@@ -97,7 +98,9 @@ def settle_columns(
     first = drafted(facts, way_of_options(facts))
     for guess in filter(None, _label_guesses(rows, first, stated)):
         if not first.goes_by_position or _fits(facts_for(guess)) or not _fits(facts):
-            return Columns(rows, roles, guess, True, facts_for(guess))
+            return Columns(
+                rows, roles, guess, True, facts_for(guess), not first.goes_by_position or _fits(facts)
+            )
     return Columns(rows, roles, None, False, facts)
 
 

@@ -11,6 +11,8 @@ class Finding:
     level: Literal["ok", "warning", "stop"]
     message: str
     fixes: tuple[Fix, ...] = ()
+    brief: str | None = None
+    """The message without the guess itself, for a page that shows the recipe."""
 
     @classmethod
     def of(cls, error: ModelError) -> Self:

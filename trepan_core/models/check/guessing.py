@@ -155,14 +155,20 @@ def _judge_scaling(guess: Guess, label: Label | None, is_fixed: bool) -> None:
 
 
 def _matters(trials: Trials, trial: Trial, choice: Choice) -> bool:
-    """Whether another way at this choice would change the answers."""
+    """Whether another way at this choice could change the answers."""
     rarer = () if choice.concerns_cells else (value for group in choice.rarer for value in group())
     others = (value for value in chain(choice.habits, rarer) if value != choice.value)
+    # Under one wrong guess at these, a model may be deaf to the difference that another makes.
+    is_boundless = choice.word in ("codes", "number", "parts")
     for value in islice(others, _OTHER_WAYS_TRIED):
         rival = trials.one({**trial.way, choice.key: value})
-        is_possible = len(rival.draft.unseen_gaps) <= len(trial.draft.unseen_gaps)
-        if not trials.budget or (
-            is_possible and rival.answers and trial.answers and _differ(trial.answers, rival.answers)
+        if not trials.budget:
+            return True
+        if (
+            rival.answers
+            and trial.answers
+            and len(rival.draft.unseen_gaps) <= len(trial.draft.unseen_gaps)
+            and (is_boundless or _differ(trial.answers, rival.answers))
         ):
             return True
     return False

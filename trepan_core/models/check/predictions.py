@@ -140,17 +140,18 @@ class Predictions:
                 pairs = zip(decoder.classes, pairing, strict=True)
                 named = tuple((own, self.values[code]) for own, code in pairs if code >= 0)
                 reading |= {"class_names": Sourced(named, "proved")}
-        yield self._decisions(trial, answers, pairing, reading)
+        yield (plain := self._decisions(trial, answers, pairing, reading))
         if answers.probabilities is not None and len(pairing) == 2 and (self.codes == pairing[1]).any():
             threshold = _threshold(
                 answers.probabilities[self.is_known, 1], self.codes[self.is_known] == pairing[1]
             )
             flagged = (answers.probabilities[:, 1] >= threshold).astype(np.intp)
             answers = replace(answers, values=flagged, threshold=threshold)
-            if 0 < threshold < 1:
-                yield self._decisions(
-                    trial, answers, pairing, reading | {"threshold": Sourced(threshold, "proved")}
-                )
+            cut = self._decisions(
+                trial, answers, pairing, reading | {"threshold": Sourced(threshold, "proved")}
+            )
+            if 0 < threshold < 1 and cut.differs.sum() < plain.differs.sum():
+                yield cut
 
     def _decisions(
         self, trial: Trial, answers: Answers, pairing: np.ndarray, reading: dict[str, Any]

@@ -123,7 +123,12 @@ def _check(
             rows, said = without_gaps(columns.rows, features)
             columns, findings = columns.with_rows(rows), findings + said
         trials, settled, truth = _settle(oracle, columns, features)
-        if columns.label_is_inferred and truth and not _bears_out(settled, truth):
+        if (
+            columns.label_is_inferred
+            and columns.fits_without_label
+            and truth
+            and not _bears_out(settled, truth)
+        ):
             return _check(oracle, table, None, roles, infer_label=False)
         check = _with_recipe(check, columns, settled)
         findings += _judge_columns(check, columns, settled, roles)
@@ -133,7 +138,9 @@ def _check(
             findings += said
     except ModelError as error:
         findings.append(with_label_in_mind(Finding.of(error), columns.rows.get(columns.label)))
-    return replace(check, findings=tuple(findings))
+    # Nothing that was seen through a guess is known to be well.
+    is_sure = check.recipe is None or check.recipe.is_confirmed
+    return replace(check, findings=tuple(one for one in findings if is_sure or one.level != "ok"))
 
 
 def _settle(oracle: Oracle, columns: Columns, features: list[str]) -> tuple[Trials, Settled, Label | None]:
@@ -222,7 +229,7 @@ def _judge_columns(
     if revived := [name for name in check.features if given.get(name) == Role.IGNORED]:
         problem = f"The model takes {listed(revived)}, which therefore cannot be ignored."
         yield Finding("warning", f"{problem} To keep a column out of the tree, exclude it.")
-    if not settled.recipe.is_confirmed or settled.differing is not None:
+    if settled.differing is not None or not settled.recipe.is_confirmed:
         return
     if unused := [
         name for name in check.rows if name not in (*check.features, check.label, check.predictions)

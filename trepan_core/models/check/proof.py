@@ -20,6 +20,8 @@ _TOGETHER = ("order", "inputs", "scaled", "activation", "coding")
 """Choices of which one right answer shows only if the others are right too."""
 _STARTS = (150, 80, 30)
 """For the first layout, the second, and each later one."""
+_MOST_NETWORKS = 400
+_HABITUAL = 3
 _CLOSE = 0.3
 """From this loss down, the estimated figures are worth fitting."""
 
@@ -33,7 +35,7 @@ def closest_way(trials: Trials, column: Predictions, way: Way) -> tuple[Trial, M
     some = fair_sample(np.where(column.is_known, column.codes.clip(0), -1), _ROWS_SEARCHED)
     for turn in range(_ROUNDS):
         few = trials.on(some)
-        found = _Search(few, cache(column.on(some).match), few.one(trial.way)).run(is_near=turn > 0)
+        found = _Search(few, cache(column.on(some).match), few.one(trial.way), way).run(is_near=turn > 0)
         rival = trials.one(found.way)
         if (judged := column.match(rival)).is_reproduced or judged.loss < match.loss:
             trial, match = rival, judged
@@ -51,6 +53,7 @@ class _Search:
     trials: Trials
     match: Callable[[Trial], Match]
     best: Trial
+    first: Way
 
     def run(self, is_near: bool) -> Trial:
         """Climb from one start after another, the likeliest first, until one reproduces the column."""
@@ -70,6 +73,9 @@ class _Search:
         """Each with whether to try the rarest changes, which would otherwise hide a plainer way."""
         for start in [self.best] if is_near else self._habits():
             yield start, False
+        for question in () if is_near else list(self.trials.facts.signature.variants)[1:]:
+            ways = combinations(self.trials, self.first, ("activation", question), _MOST_NETWORKS)
+            yield min(self.trials.many(ways), key=self.loss), False
         yield self.best, True
         rng = np.random.default_rng(0)
         for _ in range(3 if is_near else self.trials.budget.drafts):
@@ -80,7 +86,7 @@ class _Search:
     def _habits(self) -> Iterator[Trial]:
         """For each layout, the best with raw columns and the best with scaled ones."""
         trials = self.trials
-        laid_out = trials.many(combinations(trials, self.best.way, ("reading", "layout"), _MOST_LAYOUTS))
+        laid_out = trials.many(combinations(trials, self.first, ("reading", "layout"), _MOST_LAYOUTS))
         for turn, one in enumerate(
             {trial.draft.recipe: trial for trial in laid_out if trial.draft.recipe}.values()
         ):
@@ -92,9 +98,12 @@ class _Search:
             for trial in sorted(tried, key=self.loss):
                 scaling = trial.way.get("inputs", "raw")
                 best.setdefault(scaling == "raw" if turn else scaling, trial)
+                if turn < _HABITUAL and trial.is_usual("order"):
+                    best.setdefault(("in the usual order", scaling == "raw"), trial)
             is_network = trials.facts.signature.scaling == "likely"
             yield from sorted(
-                best.values(), key=lambda trial: (trial.way.get("inputs", "raw") == "raw") == is_network
+                dict.fromkeys(best.values()),
+                key=lambda trial: (trial.way.get("inputs", "raw") == "raw") == is_network,
             )
 
     def _moves(self, is_thorough: bool, trial: Trial) -> list[Move]:
@@ -107,7 +116,8 @@ class _Search:
 
         numbered = (choice for choice in trial.choices.values() if choice.numbering and is_wanted(choice))
         rotations = [partial(renumbered, self.trials, trial, choice, errors) for choice in numbered]
-        return [*rotations, *(move for _, move in moves_from(trial, is_wanted))]
+        others = [move for _, move in moves_from(trial, is_wanted)]
+        return [*others[:1], *rotations, *others[1:]]
 
     def _fitted(self, trial: Trial, is_thorough: bool) -> Trial:
         while 0 < self.loss(trial) < _CLOSE * (1 + is_thorough) and self.trials.budget:

@@ -1,7 +1,7 @@
 """Searching the ways of feeding a model, for one that works or for the one with the least loss."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import partial
 from itertools import islice
 
@@ -70,19 +70,19 @@ def combinations(trials: Trials, way: Way, keys: Collection[Hashable], most: int
     return [one for _, one in ranked]
 
 
-def moves_from(trial: Trial, is_wanted: Callable[[Choice], bool]) -> Iterator[tuple[Choice, Move]]:
-    """Each gives ways that differ from the trial's in one choice. The habits come before anything rarer."""
+def moves_from(trial: Trial, is_wanted: Callable[[Choice], bool]) -> list[tuple[Choice, Move]]:
+    """Each gives ways that differ from the trial's in one choice, first in the order of one-hot columns."""
 
-    def changed(choice: Choice, values: Callable[[], Iterator[object]]) -> list[Way]:
+    def changed(choice: Choice, values: Callable[[], Iterable[object]]) -> list[Way]:
         return [
             {**trial.way, choice.key: value} for value in dict.fromkeys(values()) if value != choice.value
         ]
 
     choices = list(filter(is_wanted, trial.choices.values()))
-    for choice in choices:
-        yield choice, partial(changed, choice, choice.habits.__iter__)
-    for choice in choices:
-        yield from ((choice, partial(changed, choice, group)) for group in choice.rarer)  # type: ignore[arg-type]
+    likely = [(one, one.rarer[0]) for one in choices if one.key == "order"]
+    habits = [(one, one.habits.__iter__) for one in choices]
+    rarer = [(one, group) for one in choices for group in one.rarer[one.key == "order" :]]
+    return [(choice, partial(changed, choice, values)) for choice, values in (*likely, *habits, *rarer)]
 
 
 def climbed(

@@ -1,6 +1,6 @@
 """Settling on one recipe: by proof if there are predictions, and otherwise by a guess that is shown."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from trepan_core.models.feeding.guesses import (
     stop_for,
     unconfirmed_words,
     unknown_words,
+    without_the_guess,
 )
 from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.phrases import counted, listed, value_words
@@ -69,12 +70,18 @@ def by_guess(trials: Trials, first: Trial, label: Label | None) -> Settled:
     unaccepted = [choice for choice in guess.doubts if not is_accepted(choice, facts.options)]
     if unaccepted or (needs_blanket_acceptance(draft) and set(recipe.doubts) != set(draft.recipe.doubts)):
         stop = stop_for(draft, recipe, unaccepted, guess.reasons, guess.ranked)
-        return Settled(guess.trial, recipe, [Finding.of(stop)])
+        return Settled(
+            guess.trial, recipe, [replace(Finding.of(stop), brief=without_the_guess(stop.problem, recipe))]
+        )
     if not recipe.is_confirmed:
         said = " ".join(
             [unconfirmed_words(recipe), *(reason for reason in guess.reasons if "inputs" in guess.suspected)]
         )
-        return Settled(guess.trial, recipe, [Finding("warning", said)])
+        return Settled(
+            guess.trial,
+            recipe,
+            [Finding("warning", said, brief="The feeding is unconfirmed: it rests on the guess below.")],
+        )
     return Settled(guess.trial, recipe, _unknown(guess.trial))
 
 

@@ -6,6 +6,7 @@ from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.trials import Trial, Trials
 from trepan_core.models.pace import Pace
 from trepan_core.options import flag
+from trepan_core.phrases import amount_words
 from trepan_core.tables.subsets import sample_positions
 
 ENOUGH = 100_000
@@ -22,11 +23,9 @@ def affordable_rows(trials: Trials, first: Trial) -> int | None:
             return None
         some = sample_positions(len(trials.rows), n_rows)
         trials.on(some).one(first.way)
-        if (
-            pace.seconds_per_row * len(some) > _LONG_ENOUGH and n_rows > _TIMED_ROWS[0]
-        ) or pace.seconds_per_row > 0.05:
+        if pace.is_known and pace.seconds_per_row * len(some) > _LONG_ENOUGH:
             break
-    return rows if (rows := pace.rows_in(seconds)) < ENOUGH else None
+    return rows if pace.is_known and (rows := pace.rows_in(seconds)) < ENOUGH else None
 
 
 def rows_to_check(affordable: int | None) -> int:
@@ -44,9 +43,10 @@ def examples_per_node(affordable: int | None) -> int:
 
 
 def judge_speed(pace: Pace, affordable: int) -> Finding:
+    milliseconds = amount_words(float(f"{1000 * pace.seconds_per_row:.2g}"))
     return Finding(
         "warning",
-        f"The model takes about {1000 * pace.seconds_per_row:.2g} ms a row, so it is asked about some "
+        f"The model takes about {milliseconds} ms a row, so it is asked about some "
         f"{affordable:,} rows for a tree, in about {affordable * pace.seconds_per_row:,.0f} seconds: at most "
         f"{real_rows(affordable):,} real ones to grow from, as many to judge by, and MIN_EXAMPLES_PER_NODE "
         f'{examples_per_node(affordable):,}. For a closer tree, raise the option "seconds" '

@@ -46,6 +46,10 @@ class Trial:
     def works(self) -> bool:
         return isinstance(self.result, Output)
 
+    def is_usual(self, key: Hashable) -> bool:
+        choice = self.choices.get(key)
+        return choice is None or choice.value == choice.habits[0]
+
     @property
     def output(self) -> Output:
         if isinstance(self.result, ModelError):

@@ -9,13 +9,24 @@ from trepan_core.models.feeding.cells import read_text
 from trepan_core.models.feeding.draft import CODED, SPREAD, Draft
 from trepan_core.models.feeding.encodings import guess_codes, spread
 from trepan_core.models.feeding.facts import overlap
-from trepan_core.models.feeding.layouts import Form, Layout, Shape, layouts, moves, usual_orders, width_of
+from trepan_core.models.feeding.layouts import (
+    Form,
+    Layout,
+    Shape,
+    layouts,
+    moves,
+    reorderings,
+    usual_orders,
+    width_of,
+)
 from trepan_core.models.feeding.steps import Source, Transformer
 from trepan_core.models.predictor import Part, Signature
 from trepan_core.phrases import counted, listed
 
 _SPREAD = (Form.ALL, Form.ALL_BUT_FIRST, Form.ALL_AND_GAPS, Form.ALL_BUT_FIRST_AND_GAPS)
 _FEW_LEVELS = 12
+_NEAR = 0.1
+"""In deviations, between the mean that a scaler kept and that of its column."""
 
 
 def inputs_by_position(draft: Draft, signature: Signature, takes_text: bool) -> tuple[list[str], Source]:
@@ -56,11 +67,15 @@ def columns_of_part(draft: Draft, part: Part) -> tuple[list[str], Source]:
         nearest.append(min(free, key=lambda name: draft[name].distance_from(centre)))
     amounts = [name for name in numbers if name not in draft.encoded]
     habits = [tuple(one) for one in (nearest, amounts, numbers[:width]) if len(one) == width]
+    is_evident = bool(nearest) and all(
+        [name for name in numbers if draft[name].distance_from(centre) < _NEAR] == [own]
+        for own, centre in zip(nearest, part.centres, strict=True)
+    )
     key = ("columns", part.name)
     chosen = draft.chooser.choose(
         key,
         habits,
-        is_guess=habits[0] != tuple(amounts),
+        is_guess=habits[0] != tuple(amounts) and not is_evident,
         rarer=lambda now: [partial(_replacements, now, name, numbers) for name in now],
         fits=lambda given: set(given) <= set(numbers),
     )
@@ -96,7 +111,7 @@ def _lay_out(draft: Draft, signature: Signature, takes_text: bool) -> None:
     shapes = {name: _shape(draft, name, takes_text) for name in draft.blocks if _is_untouched(draft, name)}
     settled = sum(len(block.names) for name, block in draft.blocks.items() if name not in shapes)
     if (key := (tuple(shapes.items()), settled, signature.width)) not in facts.kept:
-        found = layouts(shapes, signature.width and signature.width - settled)
+        found = layouts(shapes, signature.width and signature.width - settled, facts.has_proof)
         facts.kept[key] = sorted(found, key=partial(_unaccepted, facts.options.one_hot, facts.options.codes))
     if not (fitting := facts.kept[key]):
         raise _other_width(draft, signature, shapes, settled)
@@ -135,7 +150,7 @@ def _shape(draft: Draft, name: str, takes_text: bool) -> Shape:
         if _stated(draft) or contents.is_date
         else _SPREAD[: 2 + 2 * (contents.has_gaps or facts.has_proof)]
     )
-    if contents.is_text or name in facts.marked_as_codes:
+    if contents.is_text or name in facts.marked_as_codes or name in (facts.as_written or {}):
         single = Form.CODES if contents.is_text else Form.PLAIN
         return Shape((single, *spreading, *going), contents.n_levels, contents.has_gaps, follows_habit=True)
     if contents.is_flag or (facts.has_proof and 2 < contents.n_levels <= _FEW_LEVELS):
@@ -190,15 +205,14 @@ def _order(draft: Draft, signature: Signature) -> tuple[tuple[str, ...], Source]
     habits = usual_orders(kinds, [as_taken, sorted(as_taken, key=taken.__contains__), sorted(kinds)])
     if signature.code_counts:
         habits = [*_around_embeddings(draft, signature.code_counts), *habits]
-    is_guess = bool(signature.code_counts) or any(
-        kinds[name] == SPREAD and name not in stated for name in kinds
-    )
+    spread_out = [name for name in kinds if kinds[name] == SPREAD and name not in stated]
+    is_guess = bool(signature.code_counts or spread_out)
     order = draft.chooser.choose(
         "order",
         habits,
         "codes" if signature.code_counts else "one_hot" if is_guess else "accept_guess",
         is_guess,
-        lambda now: [partial(moves, now, name) for name in now],
+        lambda now: [partial(reorderings, now, spread_out), *(partial(moves, now, name) for name in now)],
         fits=lambda given: set(given) == set(kinds),
     )
     source = draft.chooser.source("order", "layout" if len(kinds) < len(facts.usable) else "order")

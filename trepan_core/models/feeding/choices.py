@@ -61,7 +61,7 @@ class Choice:
 class Chooser:
     way: Way
     sources: Mapping[Hashable, Source] | None
-    """What has been found out about some choices. In a search nothing has, and equal recipes must be equal."""
+    """What has been found out about some choices. None in a search, so that recipes compare equal."""
     made: dict[Hashable, Choice] = field(default_factory=dict)
 
     def choose(

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 
 from trepan_core.errors import ModelError
 from trepan_core.models.feeding.by_name import inputs_by_name
@@ -119,7 +119,13 @@ def _parts_in_turn(draft: Draft) -> Sequence[Part]:
         )
     if len(parts) < 2:
         return parts
-    is_guess = len({part.stage for part in parts}) < len(parts)
+    is_guess = any(
+        a.stage == b.stage
+        and not (
+            a.signature.names and set(a.signature.names).isdisjoint(b.signature.names or a.signature.names)
+        )
+        for a, b in combinations(parts, 2)
+    )
     turns = draft.chooser.choose(
         "parts", islice(permutations(range(len(parts))), _MOST_ORDERS), is_guess=is_guess
     )

@@ -12,10 +12,10 @@ from trepan_core.models.options import MODEL_OPTIONS, ModelOptions
 from trepan_core.phrases import listed, percent
 from trepan_core.tables.reading.options import ENCODING
 
+PREDICTIONS_CODE = 'table["prediction"] = model.predict(X)'
 HOW_TO_CONFIRM = (
-    "To confirm the feeding, add the model's own answers to the table, with "
-    'table["prediction"] = model.predict(X) where X is as in training, and name that column under '
-    "predictions."
+    f"To confirm the feeding, add the model's own answers to the table, with {PREDICTIONS_CODE} where X is "
+    "as in training, and name that column under predictions."
 )
 MOST_UNKNOWN = 0.03
 """The share of the rows that may have a category which the model does not know."""
@@ -67,20 +67,28 @@ def unknown_words(draft: Draft, name: str) -> str:
     )
 
 
-def guess_words(recipe: Recipe) -> str:
+def guess_words(recipe: Recipe, most: int = _MOST_CLAUSES) -> str:
     clauses = recipe.guesses
-    more = f"; and {len(clauses) - _MOST_CLAUSES:,} more, which the recipe lists" * (
-        len(clauses) > _MOST_CLAUSES
-    )
-    return "; ".join(clauses[:_MOST_CLAUSES]) + more
+    more = f"; and {len(clauses) - most:,} more, which the recipe lists" * (len(clauses) > most)
+    return "; ".join(clauses[:most]) + more
 
 
 def unconfirmed_words(recipe: Recipe) -> str:
     kinds = {type(step) for step in recipe.steps if step.source == "guessed"}
     hints = [hint for kind, hint in _HINTS.items() if kind in kinds]
     return " ".join(
-        [f"The feeding is unconfirmed. It rests on a guess: {guess_words(recipe)}.", *hints, HOW_TO_CONFIRM]
+        [
+            f"The feeding is unconfirmed. It rests on a guess: {guess_words(recipe, 3)}.",
+            *hints,
+            HOW_TO_CONFIRM,
+        ]
     )
+
+
+def without_the_guess(message: str, recipe: Recipe) -> str:
+    """For a page that shows the recipe beside it. A doubt that belongs to no step is still said."""
+    shorter = f", and the recipe below shows our guess{''.join(f'; {doubt}' for doubt in recipe.doubts)}"
+    return message.replace(f": {guess_words(recipe)}", shorter).removesuffix(HOW_TO_CONFIRM).strip()
 
 
 def stop_for(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 MOST_LAYOUTS = 40
 _MOST_TRIED = 200_000
-_MOST_PERMUTED = 4
+_MOST_PERMUTED, _MOST_REORDERED = 4, 5
 
 
 class Form(StrEnum):
@@ -53,16 +53,19 @@ _HABITS: tuple[Callable[[Shape], Form], ...] = (
 )
 
 
-def layouts(shapes: Mapping[str, Shape], width: int | None) -> list[Layout]:
-    """Those of this width: first the habits, and then what differs from one in up to three columns."""
+def layouts(shapes: Mapping[str, Shape], width: int | None, is_thorough: bool = False) -> list[Layout]:
+    """Those of this width: first the habits, and then what differs from one in up to three columns.
+
+    Unless it is thorough, it keeps to those that differ least.
+    """
     usual = dict.fromkeys(tuple((name, _form(habit, shapes[name])) for name in shapes) for habit in _HABITS)
     found = dict.fromkeys(one for one in usual if width in (None, width_of(one, shapes)))
     for n_changes in (1, 2, 3) if width is not None else ():
+        if len(found) >= (MOST_LAYOUTS if is_thorough else 1):
+            break
         for layout in usual:
             lacking = (width or 0) - width_of(layout, shapes)
             found |= dict.fromkeys(islice(_changed(layout, shapes, n_changes, lacking), MOST_LAYOUTS))
-        if len(found) >= MOST_LAYOUTS:
-            break
     return list(found)[:MOST_LAYOUTS]
 
 
@@ -109,6 +112,18 @@ def moves(order: tuple[str, ...], name: str) -> Iterator[tuple[str, ...]]:
             yield tuple(other if one == name else name if one == other else one for one in order)
         if abs(there - place) > 1:
             yield (*rest[:there], name, *rest[there:])
+
+
+def reorderings(order: tuple[str, ...], among: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """The orders in which only these have changed places: all if they are few, or else with one moved."""
+    own = tuple(name for name in order if name in among)
+    others = (
+        permutations(own)
+        if len(own) <= _MOST_REORDERED
+        else (one for name in own for one in moves(own, name))
+    )
+    for other in map(iter, others):
+        yield tuple(next(other) if name in among else name for name in order)
 
 
 def renumberings(numbers: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
