@@ -181,7 +181,7 @@ def by_hand(tmp_path):
 def test_a_guess_is_a_stop_then_unconfirmed_unless_it_is_stated(extract, by_hand):
     plain, _, model = by_hand
     status, _, err = extract(plain, model)
-    assert (status, "only guess" in err, "--one-hot --codes" in err) == (2, True, True)
+    assert (status, "only guess" in err, "Add --one-hot" in err) == (2, True, True)
     assert "unconfirmed" in extract(plain, model, "--one-hot", "--codes", "--format", "sql")[2]
     status, out, err = extract(plain, model, "--one-hot", "city", "--codes", json.dumps({"plan": PLANS}))
     assert (status, "unconfirmed" in out.decode() + err) == (0, False)

@@ -162,7 +162,7 @@ def _show_progress(line: str) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="trepan-extract",
-        usage="%(prog)s DATA MODEL... [options]",
+        usage="%(prog)s DATA [MODEL...] [options]",
         description="Grow a small decision tree that imitates a model, and judge it on held-out rows.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,

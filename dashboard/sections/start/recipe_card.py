@@ -49,7 +49,7 @@ def recipe_card(visit: Visit, intake: "Intake") -> None:
     if check.recipe:
         card.header_extras.download_button(
             "Download",
-            check.recipe.to_json(),
+            callback(check.recipe.to_json),
             "recipe.json",
             help="Give it with the model's files, here or on the command line, to feed the model this way.",
             icon=":material/download:",

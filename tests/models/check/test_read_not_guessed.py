@@ -262,7 +262,7 @@ class TestParts:
     def test_one_hot_columns_are_read_from_their_names(self, prefix):
         rows, y = people(("?", "plus", "max"))
         inputs = pd.get_dummies(rows, prefix=prefix, prefix_sep="_" if prefix is None else "").drop(
-            columns="age"
+            columns="income"
         )
         model = forest(inputs, y)
         assert_right(rows.assign(y=y), model, model.predict(inputs))

@@ -13,6 +13,7 @@ from trepan_core.models.feeding.choices import Choice, Way
 AGAINST_THE_USUAL = 4.0
 """Standard errors. Many ways are tried, and one of them will fit a little better by luck."""
 _AMONG_GUESSES = 3.0
+_OF_THE_MERIT = 0.15
 _TOGETHER = ("layout", "order", "inputs", "scaled")
 _NOT_FOR_THE_LABEL = ("text", "dates", "sparse")
 _ROWS_SEARCHED = 300
@@ -46,7 +47,9 @@ def likeliest_way(trials: Trials, label: Label, start: Trial, fixed: Collection[
         if all(one.key == "scaled" or (one.key == "inputs" and one.is_open) for one in changed):
             return True
         z = _AMONG_GUESSES if all(one.is_general and one.is_open for one in changed) else AGAINST_THE_USUAL
-        return clearly_better(trials, label, rival.way, best.way, z)
+        # Any model can happen to fit a little better with other codes than its own.
+        least = _OF_THE_MERIT if any(one.option == "codes" for one in changed) else 0
+        return clearly_better(trials, label, rival.way, best.way, z, least)
 
     def moves(trial: Trial) -> list[Move]:
         return [move for _, move in moves_from(trial, is_wanted)]
@@ -69,10 +72,12 @@ def likeliest_way(trials: Trials, label: Label, start: Trial, fixed: Collection[
     return found if found.answers else start
 
 
-def clearly_better(trials: Trials, label: Label, way: Way, other: Way, z: float = AGAINST_THE_USUAL) -> bool:
+def clearly_better(
+    trials: Trials, label: Label, way: Way, other: Way, z: float = AGAINST_THE_USUAL, least: float = 0
+) -> bool:
     rival, trial = trials.many([way, other])
     fit, usual = label.fit(rival.answers), label.fit(trial.answers)
-    if not (fit and usual and trial.answers):
+    if not (fit and usual and trial.answers) or (least and usual.merit > (1 - least) * fit.merit):
         return False
     # Bare classes move with a cut-off, so they count against a way only if that way gives nothing of use.
     are_bare = trial.answers.probabilities is None and not trial.answers.are_numbers

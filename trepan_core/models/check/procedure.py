@@ -182,11 +182,10 @@ def _positions_to_check(facts: Facts, features: list[str]) -> tuple[np.ndarray, 
 
 
 def _features(draft: Draft) -> list[str]:
-    """In the model's order if it has names, so that the file's order of columns cannot change the tree."""
-    by_name = [name for name in draft.taken_by_name if name in draft.facts.contents]
-    taken = set(draft.recipe.columns if draft.recipe else [*by_name, *draft.facts.usable])
-    ordered = [*(() if draft.goes_by_position else by_name), *draft.facts.table]
-    return [name for name in dict.fromkeys(ordered) if name in taken]
+    """In the model's order, so that the file's order of columns cannot change the tree."""
+    if draft.recipe:
+        return draft.recipe.columns
+    return [name for name in draft.facts.table if name in (*draft.taken_by_name, *draft.facts.usable)]
 
 
 def _bears_out(settled: Settled, label: Label) -> bool:

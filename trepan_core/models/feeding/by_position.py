@@ -67,9 +67,9 @@ def columns_of_part(draft: Draft, part: Part) -> tuple[list[str], Source]:
         nearest.append(min(free, key=lambda name: draft[name].distance_from(centre)))
     amounts = [name for name in numbers if name not in draft.encoded]
     habits = [tuple(one) for one in (nearest, amounts, numbers[:width]) if len(one) == width]
+    distances = [sorted(draft[name].distance_from(centre) for name in numbers) for centre in part.centres]
     is_evident = bool(nearest) and all(
-        [name for name in numbers if draft[name].distance_from(centre) < _NEAR] == [own]
-        for own, centre in zip(nearest, part.centres, strict=True)
+        best < _NEAR and 3 * best < min(others, default=1) for best, *others in distances
     )
     key = ("columns", part.name)
     chosen = draft.chooser.choose(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
@@ -11,7 +12,7 @@ from msgspec import Meta, Struct
 
 from trepan_core.errors import ModelError, SettingsError
 from trepan_core.files import write_file
-from trepan_core.models.feeding.steps import AnyStep, OneHot, Scaling, Source, Transformer
+from trepan_core.models.feeding.steps import AnyStep, Formula, OneHot, Scaling, Source, Transformer
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.phrases import listed, number_words, one_line, value_words
 from trepan_core.tables.schema import Category
@@ -54,13 +55,20 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     @property
     def columns(self) -> list[str]:
-        """Those of the table that it reads."""
-        given: set[str] = set()
-        taken: list[str] = []
+        """Those of the table that it reads, in the order in which they reach the model."""
+        origins = self.origins()
+        needed = (origins.get(name, (name,)) for step in self.steps for name in step.takes)
+        reaching = (origins.get(name, (name,)) for name in self.inputs.value)
+        return list(dict.fromkeys(chain.from_iterable(dict.fromkeys([*reaching, *needed]))))
+
+    def origins(self, through_formulas: bool = True) -> dict[str, tuple[str, ...]]:
+        """For each column that a step makes, those that it comes from."""
+        found: dict[str, tuple[str, ...]] = {}
         for step in self.steps:
-            taken += (name for name in step.takes if name not in given)
-            given.update(step.gives)
-        return list(dict.fromkeys([*taken, *(name for name in self.inputs.value if name not in given)]))
+            if step.takes != step.gives and (through_formulas or not isinstance(step, Formula)):
+                taken = chain.from_iterable(found.get(name, (name,)) for name in step.takes)
+                found |= dict.fromkeys(step.gives, tuple(dict.fromkeys(taken)))
+        return found
 
     @property
     def is_confirmed(self) -> bool:

@@ -1,5 +1,6 @@
 """A recipe column by column, with one real row worked through it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from trepan_core.errors import ModelError
 from trepan_core.models.feeding.batches import Follower
 from trepan_core.models.feeding.recipe import Recipe, least_sure
-from trepan_core.models.feeding.steps import Codes, Formula, Source, Transformer, cell_words
+from trepan_core.models.feeding.steps import Codes, Formula, Source, cell_words
 from trepan_core.models.predictor import Runs
 from trepan_core.tables.schema import as_category
 
@@ -30,18 +31,14 @@ class Worked:
 def worked_through(recipe: Recipe, row: pd.DataFrame, predictor: Runs) -> list[Worked]:
     """In the order in which the model, or the transformer before it, takes the columns."""
     formulas = {step.column: step for step in recipe.steps if isinstance(step, Formula)}
-    own: dict[str, list] = {name: [] for name in (*recipe.columns, *formulas)}
-    origins = {name: [name] for name in own}
+    origins, own = recipe.origins(through_formulas=False), defaultdict(list)
     for step in (step for step in recipe.steps if not isinstance(step, Formula)):
-        taken = list(dict.fromkeys(origin for name in step.takes for origin in origins[name]))
-        for origin in taken:
+        for origin in dict.fromkeys(one for name in step.takes for one in origins.get(name, (name,))):
             own[origin].append(step)
-        is_in_place = isinstance(step, Transformer) and step.takes == step.gives
-        origins |= {} if is_in_place else dict.fromkeys(step.gives, taken)
 
     values: dict[str, list[str]] = {}
     for name, words in zip(recipe.inputs.value, _inputs(recipe, row, predictor), strict=True):
-        for origin in origins[name]:
+        for origin in origins.get(name, (name,)):
             values.setdefault(origin, []).append(words)
     return [
         Worked(
