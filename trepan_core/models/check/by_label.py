@@ -13,7 +13,7 @@ from trepan_core.models.feeding.choices import Choice, Way
 AGAINST_THE_USUAL = 4.0
 """Standard errors. Many ways are tried, and one of them will fit a little better by luck."""
 _AMONG_GUESSES = 3.0
-_OF_THE_MERIT = 0.15
+_OF_THE_MERIT = 1 / 3
 _TOGETHER = ("layout", "order", "inputs", "scaled")
 _NOT_FOR_THE_LABEL = ("text", "dates", "sparse")
 _ROWS_SEARCHED = 300

@@ -11,19 +11,19 @@ from trepan_core.tables.subsets import sample_positions
 
 ENOUGH = 100_000
 """Queries for a tree at the default settings."""
-_TIMED_ROWS = (24, 200, 1_600)
+_TIMED_ROWS = (24, 200)
 _LONG_ENOUGH = 0.4
 
 
 def affordable_rows(trials: Trials, first: Trial) -> int | None:
     """None for a model that is fast enough. A small batch may show only what any call costs."""
     pace, seconds = trials.oracle.model.pace, trials.facts.options.seconds
-    for n_rows in _TIMED_ROWS:
-        if pace.rows_in(seconds) >= ENOUGH:
-            return None
-        some = sample_positions(len(trials.rows), n_rows)
-        trials.on(some).one(first.way)
-        if pace.is_known and pace.seconds_per_row * len(some) > _LONG_ENOUGH:
+    # A fast model always gets every batch, so that the count of queries does not depend on the clock.
+    fewer = [trials.on(sample_positions(len(trials.rows), n)) for n in _TIMED_ROWS if n < len(trials.rows)]
+    for some in [*fewer, trials]:
+        some.one(first.way)
+        is_slow = pace.rows_in(seconds) < ENOUGH
+        if is_slow and pace.is_known and pace.seconds_per_row * len(some.rows) > _LONG_ENOUGH:
             break
     return rows if pace.is_known and (rows := pace.rows_in(seconds)) < ENOUGH else None
 
