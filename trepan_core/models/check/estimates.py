@@ -60,7 +60,9 @@ def _by_nudges(trials: Trials, trial: Trial, match: Matcher) -> Trial:
     while n_futile < _PATIENCE and (loss := match(trial).loss) and trials.budget:
         columns = pd.factorize(np.array([column for _, column in trial.draft.estimates], object))[0]
         is_own = columns == np.arange(columns.max() + 1)[:, None]
-        sizes = np.exp(rng.uniform(*np.log([_SMALLEST_NUDGE, _LARGEST_NUDGE]), (len(is_own), _NUDGES, 1)))
+        sizes = np.exp(
+            rng.uniform(np.log(_SMALLEST_NUDGE), np.log(_LARGEST_NUDGE), (len(is_own), _NUDGES, 1))
+        )
         steps = sizes * rng.normal(size=(len(is_own), _NUDGES, len(columns))) * is_own[:, None]
         tried = _moved(trials, trial, steps.reshape(-1, len(columns)))
         losses = np.array([match(one).loss for one in tried]).reshape(-1, _NUDGES)

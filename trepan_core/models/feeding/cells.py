@@ -82,7 +82,9 @@ def read_text(draft: Draft, name: str) -> None:
         by_pandas = {"pandas": {} if contents.is_number else written | gaps}
         # A function takes the table as we read it. Anything else was most likely trained through pandas.
         first = by_pandas if facts.as_written is not None and not facts.signature.is_function else {}
-        readings = first | {"ours": {}} | by_pandas | {"as text": written, "merged": twins | gaps}
+        readings: dict[str, dict[Any, Any]] = (
+            first | {"ours": {}} | by_pandas | {"as text": written, "merged": twins | gaps}
+        )
         changes = {how: tuple(pairs.items()) for how, pairs in readings.items()}
         if any(changes.values()):
             usual = changes[choose("reading", changes)]
