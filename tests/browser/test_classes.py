@@ -14,10 +14,10 @@ from trepan_core import BinClassTree, explain, load_model, read_table
 AWKWARD = ["R&D <b>", "$x$ *y*", 'a"b\\ %{y}']
 
 
-def as_shown(probability):
+def as_shown(probability, rest):
     if 0 < probability < 5e-5:
         return "<0.01"
-    return ">99.99" if 1 - 5e-5 < probability < 1 else f"{100 * probability:.2f}"
+    return ">99.99" if 0 < rest < 5e-5 else f"{100 * probability:.2f}"
 
 
 class Sliders(Visitor):
@@ -54,7 +54,8 @@ class Sliders(Visitor):
 
     def expect_probabilities(self, probabilities):
         for position, expected in enumerate(probabilities):
-            expect(self.row(position).get_by_role("textbox")).to_have_value(as_shown(expected))
+            rest = sum(other for at, other in enumerate(probabilities) if at != position)
+            expect(self.row(position).get_by_role("textbox")).to_have_value(as_shown(expected, rest))
         assert self.probabilities == pytest.approx(list(probabilities))
 
     @property
@@ -148,7 +149,7 @@ def test_the_sliders_follow_an_edited_probability(sliders):
 
 def test_a_wrong_list_a_new_shape_another_page_and_a_refresh_lose_nothing(sliders):
     sliders.open().type("Probability of class 1", "60")
-    expect(sliders.page.locator(".st-key-class_flow")).to_contain_text("80%")
+    expect(sliders.page.locator(".st-key-class_flow[data-stale=false]")).to_contain_text("80%")
     sliders.choose("Typed")
     sliders.type("Split points", "1, 4, 1, 1")
     expect(sliders.page.get_by_role("alert")).to_contain_text("Split point 2 is 4")
@@ -156,7 +157,7 @@ def test_a_wrong_list_a_new_shape_another_page_and_a_refresh_lose_nothing(slider
     expect(sliders.page.locator('[data-branch="0"]')).to_contain_text("▲ 60%")
     sliders.slider(3).press("PageUp")
     sliders.slider(0).press("Home")
-    expect(sliders.page.locator(".st-key-class_flow")).to_contain_text("class 1100%")
+    expect(sliders.page.locator(".st-key-class_flow[data-stale=false]")).to_contain_text("class 1100%")
 
     sliders.go_to("Start")
     sliders.open().page.reload()

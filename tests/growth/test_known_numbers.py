@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 from trepan_core import Explanation, TrepanError, TrepanRegressor, explain
 from trepan_core.tree import Stop
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:The model answers .* for every row")
 
 
 def homes(n_rows, seed=0):

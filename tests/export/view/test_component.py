@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import streamlit as st
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -92,6 +93,7 @@ def test_the_page_follows_the_step_on_show_and_a_new_run_starts_afresh(page, add
     expect(page.locator("[data-path]")).to_have_count(3)
 
 
-def test_a_page_with_the_view_runs_without_a_browser():
+def test_a_page_with_the_view_runs_without_a_browser(request):
+    request.addfinalizer(st.cache_resource.clear)  # Every AppTest has the same session id.
     app = AppTest.from_string(APP, default_timeout=30).run()
     assert app.button[0].click().run().text[0].value == "selected 'yn'"
