@@ -19,7 +19,7 @@ from trepan_core.errors import FixableError, TrepanError
 from trepan_core.models import Model
 from trepan_core.models.formats import open_files
 from trepan_core.models.options import ModelOptions
-from trepan_core.tables.subsets import set_aside
+from trepan_core.tables.division import set_aside
 
 QUICK = {"max_nodes": 15, "min_examples_per_node": 50, "max_conditions": 3}
 SLACK = 0.02

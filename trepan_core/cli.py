@@ -116,15 +116,19 @@ def _study(arguments: argparse.Namespace) -> "Study":
     roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
     try:
         with warnings.catch_warnings(action="ignore", category=TrepanWarning):
-            study = Study(rows, model, arguments.label, test, roles, **options)
+            study = Study(rows, model, arguments.label, test, roles, arguments.hold_out_by, **options)
     except CheckError as error:
         _save_recipe(error.check, arguments.save_recipe)
         raise
     _save_recipe(study.check, arguments.save_recipe)
     for note in table_notes(rows):
         _say(f"note: {note}")
-    for finding in study.check.findings:
-        _say(f"{finding.level}: {finding.message}")
+    for finding in (finding for finding in study.check.findings if finding.level == "ok"):
+        _say(f"ok: {finding.message}")
+    for warning in study.provenance.warnings:
+        _say(f"warning: {warning}")
+    if study.provenance.about_held_out:
+        _say(f"note: {study.provenance.about_held_out}")
     return study
 
 
@@ -206,6 +210,11 @@ def _parser() -> argparse.ArgumentParser:
         help="The true answer. Default: the one column that the model does not take.",
     )
     add("--test", metavar="FILE", type=Path, help="Judge the tree on this table, and set no rows aside.")
+    add(
+        "--hold-out-by",
+        metavar="COLUMN",
+        help="Keep rows with one value here, such as a patient's, on one side.",
+    )
     add("--ignore", help="Columns that neither the model nor the tree gets.", **_COLUMNS)
     add("--numeric", help="Columns to use as numbers, whatever they look like.", **_COLUMNS)
     _add_options(add, READING_OPTIONS)

@@ -14,7 +14,8 @@ def explain(
     label: str | None = None,
     test: Any = None,
     roles: Mapping[str, Role] | None = None,
+    hold_out_by: str | None = None,
     **options: Any,
 ) -> Explanation:
     """Grow a tree that imitates the model, and judge it on rows that it has not seen. See `Study`."""
-    return Study(rows, model, label, test, roles, **options).explain()
+    return Study(rows, model, label, test, roles, hold_out_by, **options).explain()

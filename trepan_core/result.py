@@ -9,9 +9,10 @@ import pandas as pd
 
 from trepan_core import export
 from trepan_core.evaluation import Scorecard
+from trepan_core.evaluation.scorecard import LOW_FIDELITY, constant_answer
 from trepan_core.growth.steps import Step
 from trepan_core.models.feeding.recipe import Recipe
-from trepan_core.phrases import one_line
+from trepan_core.phrases import counted, one_line
 from trepan_core.settings import Settings
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Score
@@ -37,6 +38,8 @@ class Provenance:
     version: str
     recipe: Recipe | None = None
     """How the model was fed."""
+    about_held_out: str | None = None
+    """What was done about copies, and rows that belong together."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,10 +74,10 @@ class Explanation:
         card, target, n_rules = self.held_out, self.tree.target, self.tree.n_leaves
         rules, s = ("One rule", "s") if n_rules == 1 else (f"These {n_rules} rules", "")
         fidelity, miss = card.fidelity, card.typical_miss
-        most = "only " * card.is_low + _spoken(fidelity.figure)
+        most = "only " * (fidelity.value < LOW_FIDELITY) + _spoken(fidelity.figure)
         end = ": take the tree as a rough guide." if card.is_low else "."
         if not (miss and isinstance(target, Numbers)):
-            return f"{rules} give{s} the model's answer on {most} of new rows{end}"
+            return f"{rules} give{s} the model's answer on {most} of new rows{self._reservation}{end}"
         if n_rules == 1 and fidelity.value == 1:
             return f"The model's {target.subject} is {self.tree.words(self.tree.root)} on every new row."
         likely = miss.likely() if isfinite(miss.doubt) else "too few rows for an interval"
@@ -82,6 +85,20 @@ class Explanation:
             f"{rules} explain{s} {most} of the variation in the model's {target.subject} on new rows (likely "
             f"{_spoken(fidelity.likely())}), with a typical miss of {miss.figure} ({likely}){end}"
         )
+
+    @property
+    def _reservation(self) -> str:
+        """What the one figure for all classes would hide."""
+        card, target = self.held_out, self.tree.target
+        if ill_served := card.ill_served:
+            (label, share), *others = ill_served
+            more = f" (and too few of {counted(len(others), 'other class')})" if others else ""
+            but = "and" if card.fidelity.value < LOW_FIDELITY else "but"
+            whose = f'that it calls "{target.words(label)}"'
+            return f", {but} on just {share.hits:,} of the {share.count:,} {whose}{more}"
+        if card.is_no_better_than_constant and self.tree.tests:
+            return f', no more than always answering "{target.words(constant_answer(self.steps))}" would'
+        return ""
 
     def score_at(self, node: Node) -> Score:
         """How the tree fares on the held-out rows that reach a node."""

@@ -8,27 +8,28 @@ from importlib.metadata import version
 from threading import Event
 from typing import Any, Self
 
-import numpy as np
-
 from trepan_core import evaluation
-from trepan_core.errors import TableError, TrepanWarning
+from trepan_core.binning.bins import MOST_CUTS
+from trepan_core.errors import TrepanWarning
 from trepan_core.evaluation.cart import Cart
 from trepan_core.growth.loop import grow
 from trepan_core.growth.steps import Step
-from trepan_core.models import check_model
+from trepan_core.models import ModelCheck, check_model
 from trepan_core.models.answers import RealRows
 from trepan_core.models.check import speed
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.models.oracle import Oracle
+from trepan_core.phrases import listed
 from trepan_core.result import Explanation, Provenance
 from trepan_core.sampling.evidence import enough_rows
 from trepan_core.settings import DEFAULTS, Settings
+from trepan_core.tables.division import Division, column_to_hold_out_by, divide, divide_by_test
+from trepan_core.tables.extremes import extremes_of
 from trepan_core.tables.reading.frames import ORIGIN
 from trepan_core.tables.roles import Role, by_identifier
-from trepan_core.tables.schema import columns_of
-from trepan_core.tables.subsets import sample_of, set_aside
+from trepan_core.tables.schema import as_frame, columns_of, named
+from trepan_core.tables.subsets import sample_of
 
-FEWEST_ROWS = 4
 MOST_HELD_OUT = 25_000
 """These pin fidelity to within about half a point, so more would only cost time."""
 
@@ -43,6 +44,8 @@ class Study:
         label: The column with the true answer, if the table has one.
         test: Rows to judge trees on, with the same columns.
         roles: Corrections to the columns' roles: "number", "category", "label" or "ignored".
+        hold_out_by: A column whose equal values mark rows that belong together, such as one patient's visits.
+            They stay on one side of the split.
         options: Those of `load_model` that say how to feed and read the model, and any of `Settings`, which
             then hold for each tree unless it is given others.
     """
@@ -54,15 +57,15 @@ class Study:
         label: str | None = None,
         test: Any = None,
         roles: Mapping[str, Role] | None = None,
+        hold_out_by: str | None = None,
         **options: Any,
     ) -> None:
         model_options = {name: options.pop(name) for name in MODEL_OPTIONS if name in options}
         self._defaults = DEFAULTS.changed(**options)
-        self.check = check_model(rows, model, label, roles, **model_options)
+        self.check = _checked(rows, model, label, roles or {}, hold_out_by, **model_options)
         self.check.raise_if_stopped()
         self.oracle = self.check.oracle
-        self.held_out, self.growth, n_growth_rows = self._divided(test)
-        self.provenance = self._provenance(test, n_growth_rows)
+        self.provenance = self._provenance(self._divide(test, hold_out_by), test, hold_out_by)
         self._cart = Cart(self.growth, self.held_out)
         for message in self.provenance.warnings:
             warnings.warn(message, TrepanWarning, stacklevel=2)
@@ -100,40 +103,56 @@ class Study:
         """A study of another question, on some of the same rows."""
         study = copy(self)
         study.oracle, study.growth, study.held_out = oracle, growth, held_out
+        study.tables = [as_frame(growth.rows), as_frame(held_out.rows)]
         study.provenance = replace(self.provenance, label=None, n_growth_rows=len(growth))
         study._defaults = replace(self._defaults, threshold=None, positive=None, probability_of=None)
         study._cart = Cart(growth, held_out)
         return study
 
-    def _divided(self, test: Any) -> tuple[RealRows, RealRows, int]:
-        """The held-out rows, enough of the others to grow from, and how many others there are."""
+    def _divide(self, test: Any, hold_out_by: str | None) -> Division:
+        """Asks the model about the held-out rows, and about enough of the others to grow from."""
         check, oracle = self.check, self.oracle
-        table = by_identifier(check.rows, check.roles)
-        features = columns_of(table, check.features)
+        tables = [by_identifier(check.rows, check.roles)]
         if test is not None:
-            growing, labelled = np.arange(len(table)), by_identifier(check.prepare(test), check.roles)
-            labelled = sample_of(labelled, speed.real_rows(check.oracle.affordable))
-            if labelled.empty:
-                raise TableError(
-                    "The test table has no rows. Give one with rows, or none to set a quarter aside."
-                )
-            held_out = oracle.other_rows(labelled, columns_of(labelled, check.features))
-        elif len(table) >= FEWEST_ROWS:
-            growing, aside = set_aside(len(table))
-            aside = sample_of(aside, min(MOST_HELD_OUT, speed.real_rows(check.oracle.affordable)))
-            labelled, held_out = table.iloc[aside], oracle.real_rows(features, aside)
-        else:
-            raise TableError(
-                f"The table has too few rows ({len(table)}) to set a quarter aside. "
-                f"Give at least {FEWEST_ROWS}, or a separate test table."
-            )
-        most = min(enough_rows(len(check.features)), speed.real_rows(check.oracle.affordable))
-        growth = replace(
-            oracle.real_rows(features, sample_of(growing, most)), spellings=check.spellings(test)
+            tables.append(by_identifier(check.prepare(test), check.roles))
+        self.tables = features = [columns_of(table, check.features) for table in tables]
+        together = column_to_hold_out_by(hold_out_by, *tables)
+        division = (
+            divide(features[0], together)
+            if test is None
+            else divide_by_test(features[0], features[1], together)
         )
-        return replace(held_out, truth=labelled.get(check.label)), growth, len(growing)
 
-    def _provenance(self, test: Any, n_growth_rows: int) -> Provenance:
+        most = speed.real_rows(oracle.affordable)
+        aside = sample_of(division.held_out, most if division.uses_test else min(most, MOST_HELD_OUT))
+        labelled = tables[division.uses_test].iloc[aside]
+        held_out = (
+            oracle.other_rows(labelled, features[1].iloc[aside])
+            if division.uses_test
+            else oracle.real_rows(features[0], aside)
+        )
+        self.held_out = replace(held_out, truth=labelled.get(check.label), groups=labelled.get(hold_out_by))
+        growing = sample_of(division.growing, min(most, enough_rows(len(check.features))))
+        self.growth = replace(
+            oracle.real_rows(features[0], growing),
+            spellings=check.spellings(test),
+            extremes=extremes_of(features),
+        )
+        return division
+
+    def _warnings(self, division: Division, test: Any) -> Iterator[str]:
+        yield from (finding.message for finding in self.check.findings if finding.level == "warning")
+        if test is not None and division.note:
+            yield division.note
+        check, codes = self.check, self._defaults.categorical
+        categories = [name for name in check.features if check.roles[name] is Role.CATEGORY or name in codes]
+        if many := [name for name in categories if as_frame(self.growth.rows)[name].nunique() > MOST_CUTS]:
+            yield (
+                f"There are over {MOST_CUTS} categories in {listed(many)}. The tree can name only the "
+                f"{MOST_CUTS} that say most about the answer, and treats the rest as one."
+            )
+
+    def _provenance(self, division: Division, test: Any, hold_out_by: str | None) -> Provenance:
         check, model = self.check, self.oracle.model
         origins = [one.attrs[ORIGIN] for one in (check.rows, test) if ORIGIN in getattr(one, "attrs", ())]
         model_options = {
@@ -146,11 +165,31 @@ class Study:
             options=(
                 *dict.fromkeys(option for _, _, options in origins for option in options),
                 *((name, str(value)) for name, value in model_options.items() if name != "trust"),
+                *([("hold_out_by", hold_out_by)] if hold_out_by else []),
             ),
             label=check.label,
-            n_growth_rows=n_growth_rows,
-            has_test_table=test is not None,
-            warnings=tuple(finding.message for finding in check.findings if finding.level == "warning"),
+            n_growth_rows=len(division.growing),
+            has_test_table=division.uses_test,
+            warnings=tuple(self._warnings(division, test)),
             version=version("trepan-dashboard"),
             recipe=check.recipe,
+            about_held_out=division.note if test is None else None,
         )
+
+
+def _checked(
+    rows: Any,
+    model: Any,
+    label: str | None,
+    roles: Mapping[str, Role],
+    hold_out_by: str | None,
+    **options: Any,
+) -> ModelCheck:
+    """The column to hold out by is an input only if the model has a place for it."""
+    if hold_out_by is None or hold_out_by in roles:
+        return check_model(rows, model, label, roles, **options)
+    column_to_hold_out_by(hold_out_by, named(rows))
+    check = check_model(rows, model, label, roles, **options)
+    if check.passed and check.oracle.can_ask and hold_out_by in check.features:
+        return check
+    return check_model(rows, model, label, {**roles, hold_out_by: Role.IGNORED}, **options)

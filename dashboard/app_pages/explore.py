@@ -74,5 +74,5 @@ if rows_tab.open:
         if study is None:
             show_needs_model("Showing rows")
         elif here is not None:
-            st.caption(f"Real rows that meet this rule: {markdown_text(tree.rule(node))}.")
+            st.caption(f"{here.in_words}, which meet this rule: {markdown_text(tree.rule(node))}.")
             rows_table(workspace, here, then=show_what_if)

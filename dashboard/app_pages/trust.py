@@ -42,6 +42,8 @@ fidelity, rules, differences, stability, download = st.tabs(
 if fidelity.open:
     with fidelity:
         key_figures(explanation, model_is_ours=bool(workspace.intake and workspace.intake.inputs.is_ours))
+        if explanation.provenance.about_held_out:
+            st.caption(markdown_text(explanation.provenance.about_held_out))
         fidelity_charts(explanation, Cases.held_out(study, tree) if study and not tree.classes else None)
 
 if rules.open:

@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests import naive
 from trepan_core import TrepanError, explain
-from trepan_core.tables.subsets import set_aside
+from trepan_core.tables.division import set_aside
 from trepan_core.targets.scores import Share
 
 ROWS = naive.mixed_rows(600)

@@ -26,7 +26,7 @@ from trepan_core import TrepanClassifier, TrepanRegressor, explain
 from trepan_core.errors import FixableError, ModelError
 from trepan_core.models import as_model, check_model
 from trepan_core.models.training import train_network
-from trepan_core.tables.subsets import set_aside
+from trepan_core.tables.division import set_aside
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -13,7 +13,8 @@ from trepan_core.errors import TableError, TrepanError
 from trepan_core.models.answers import Answers, RealRows
 from trepan_core.models.oracle import Oracle
 from trepan_core.result import Explanation
-from trepan_core.study import FEWEST_ROWS, Study
+from trepan_core.study import Study
+from trepan_core.tables.division import FEWEST_ROWS
 from trepan_core.tables.schema import Rows
 
 SMALL = {"max_nodes": 7, "max_conditions": 3}

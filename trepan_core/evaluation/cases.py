@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.evaluation.parallel import StudyLike
+from trepan_core.phrases import counted
 from trepan_core.tables.dates import as_cell
 from trepan_core.tables.schema import Column, as_frame
 from trepan_core.tables.subsets import sample_positions
@@ -33,6 +34,8 @@ class Cases:
     """Positions in `Tree.nodes`."""
     is_held_out: np.ndarray
     truth: np.ndarray | None = None
+    n_by_node: np.ndarray | None = None
+    """If these are a sample, how many rows of the whole table end at each of `Tree.nodes`."""
 
     @classmethod
     def held_out(cls, study: StudyLike, tree: Tree) -> Self:
@@ -53,7 +56,11 @@ class Cases:
         order = np.argsort(
             rows.index if rows.index.dtype.kind in "iu" else rows.index.astype(str), kind="stable"
         )
-        return cls(tree, rows, answers, tree.apply(rows), np.arange(len(rows)) >= len(parts[0]))._take(order)
+        cases = cls(tree, rows, answers, tree.apply(rows), np.arange(len(rows)) >= len(parts[0]))._take(order)
+        if len(cases) == sum(map(len, study.tables)):
+            return cases
+        leaves = np.concatenate([tree.apply(table) for table in study.tables])
+        return replace(cases, n_by_node=np.bincount(leaves, minlength=tree.n_nodes))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,7 +82,14 @@ class Cases:
 
     def at(self, path: str) -> Self:
         """Those that reach a node."""
-        return self._take(self.tree.reach_of(path, self.leaves))
+        here = self._take(self.tree.reach_of(path, self.leaves))
+        is_below = self.tree.reach_of(path, np.arange(self.tree.n_nodes))
+        return here if self.n_by_node is None else replace(here, n_by_node=self.n_by_node * is_below)
+
+    @property
+    def in_words(self) -> str:
+        n_all = len(self) if self.n_by_node is None else int(self.n_by_node.sum())
+        return f"A sample of {len(self):,} of the " * (n_all > len(self)) + counted(n_all, "real row")
 
     def differing(self) -> Self:
         """The largest loss first."""

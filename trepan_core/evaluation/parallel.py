@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+import pandas as pd
 from joblib import Parallel, delayed
 
 from trepan_core.growth.loop import grow
@@ -22,6 +23,8 @@ class StudyLike(Protocol):
     oracle: Oracle
     growth: RealRows
     held_out: RealRows
+    tables: list[pd.DataFrame]
+    """The model's columns of the whole table, and of any test table."""
 
     def settings(self, **changes: Any) -> Settings: ...
 

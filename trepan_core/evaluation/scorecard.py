@@ -11,12 +11,13 @@ from trepan_core.growth.steps import Step
 from trepan_core.models.answers import RealRows
 from trepan_core.settings import Settings
 from trepan_core.targets.numbers import MOSTLY
-from trepan_core.targets.scores import Score
+from trepan_core.targets.scores import Score, Share, design_effect
 from trepan_core.targets.target import Answer, Target
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.routing import route_encoded
 
 LOW_FIDELITY = 0.85
+_MUCH_WORSE = 0.1
 _SHUFFLED_ROWS = 5_000
 
 Range = tuple[float, float, float]
@@ -66,8 +67,23 @@ class Scorecard:
     @property
     def is_low(self) -> bool:
         """Whether a headline must warn that the tree is a poor guide to the model."""
-        fidelity = self.fidelity.value
-        return fidelity < LOW_FIDELITY or self.commonest.value >= fidelity < 1
+        return self.fidelity.value < LOW_FIDELITY or self.is_no_better_than_constant
+
+    @property
+    def is_no_better_than_constant(self) -> bool:
+        return self.commonest.value >= self.fidelity.value < 1
+
+    @property
+    def ill_served(self) -> list[tuple[int, Share]]:
+        """Classes that the tree follows much less than the rest, and beyond chance; the worst first."""
+        overall = self.fidelity.value
+        shares = [(label, one) for label, one in enumerate(self.by_class) if isinstance(one, Share)]
+        worse = [
+            (label, one)
+            for label, one in shares
+            if one.count - one.hits > 1 and one.value <= overall - _MUCH_WORSE and one.interval[1] < overall
+        ]
+        return sorted(worse, key=lambda pair: pair[1].interval[1])
 
     def confusion_matrix(self) -> np.ndarray:
         """A row for each of the model's classes, a column for each of the tree's."""
@@ -90,8 +106,15 @@ def score(steps: Sequence[Step], settings: Settings, held_out: RealRows, cart: C
     reaches = [tree.reach_of(node.path, leaves) for node in tree.nodes]
     is_amount = tree.root.amount is not None
 
+    losses, groups = target.losses(answers, guesses), held_out.groups
+
+    def effect(rows: np.ndarray) -> float | None:
+        if groups is None or not rows.any():
+            return None
+        return design_effect(losses[rows], pd.factorize(groups[rows], use_na_sentinel=False)[0])
+
     def among(rows: np.ndarray) -> Score:
-        return target.local_score(answers[rows], guesses[rows])
+        return target.local_score(answers[rows], guesses[rows], effect(rows))
 
     return Scorecard(
         confusion=tuple(
@@ -108,7 +131,7 @@ def score(steps: Sequence[Step], settings: Settings, held_out: RealRows, cart: C
         importance=_importance(tree, values, names, answers),
         tree_accuracy=_accuracy(held_out.truth, target, guesses),
         model_accuracy=_accuracy(held_out.truth, target, answers),
-        explained=target.score(answers, guesses) if is_amount else None,
+        explained=target.score(answers, guesses, effect(reaches[0])) if is_amount else None,
         ranges=tuple(_range(answers[rows]) for rows in reaches if is_amount),
     )
 

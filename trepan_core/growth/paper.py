@@ -26,7 +26,7 @@ class Paper:
 
     def __init__(self, evidence: Evidence, settings: Settings, rng: np.random.Generator) -> None:
         self._evidence, self._floor = evidence, settings.min_examples_per_node
-        self._sampler = IndependentSampler(evidence, rng)
+        self._rng, self._sampler = rng, IndependentSampler(evidence, rng)
 
     def prepare(self) -> None:
         """The root is topped up like any other node."""
@@ -58,7 +58,9 @@ class Paper:
     def finish(self, tree: Subtree, cancel: Event) -> Subtree:
         # The paper tries every threshold; this gives back what searching on bins lost.
         polish_thresholds(self._evidence, tree, 1 / len(self._evidence))
-        return tidied(tree, self._evidence)
+        # Rows have changed sides, and the sampler's distributions are in the old bins.
+        self._sampler = IndependentSampler(self._evidence, self._rng)
+        return tidied(tree, self._evidence, self.top_up, self._floor)
 
 
 def _beam_search(

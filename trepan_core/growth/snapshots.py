@@ -24,7 +24,7 @@ class Snapshots:
         if changed is None or evidence.target != self._target:
             changed, self._target = walk(tree, evidence.everywhere, evidence.divide), evidence.target
         self._nodes |= {place.path: self._counted(*place) for place in changed}
-        return Tree(tuple(self._nodes[path] for path, _ in nodes(tree)), evidence.bins.schema, self._target)
+        return Tree(tuple(self._nodes[path] for path, _ in nodes(tree)), evidence.schema, self._target)
 
     def _counted(self, path: str, node: Subtree, rows: np.ndarray) -> Node:
         evidence, target = self._evidence, self._target

@@ -59,13 +59,15 @@ class RealRows:
     """The label column, if the table has one."""
     spellings: Mapping[str, Spellings] = field(default_factory=dict)
     """For each column whose categories the model knows, the other ways in which they may be written."""
+    extremes: Mapping[str, list[pd.Series]] = field(default_factory=dict)
+    """Those of the whole table that these rows come from."""
+    groups: pd.Series | None = None
+    """The column that was held out by."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, positions: np.ndarray) -> Self:
-        rows, truth = (
-            self.rows.take(positions, axis=0),
-            None if self.truth is None else self.truth.iloc[positions],
-        )
-        return replace(self, rows=rows, answers=self.answers.take(positions), truth=truth)
+        truth, groups = (None if one is None else one.iloc[positions] for one in (self.truth, self.groups))
+        rows, answers = self.rows.take(positions, axis=0), self.answers.take(positions)
+        return replace(self, rows=rows, answers=answers, truth=truth, groups=groups)

@@ -8,7 +8,9 @@ from trepan_core.models.answers import Answers, RealRows
 from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import encode_table, positions_of
+from trepan_core.tables.extremes import covering
 from trepan_core.tables.one_hot import column_groups
+from trepan_core.tables.schema import Schema
 from trepan_core.targets import Classes
 from trepan_core.targets.choice import target_for
 from trepan_core.targets.target import Answer
@@ -39,6 +41,10 @@ class Evidence:
         labels, stakes = self.target.labels(self.answers), self.target.stakes(self.answers)
         self.bins = Bins(self.coding, self.values, labels, stakes, excluded)
         self.binned = self.bins.of(self.values)
+        self.schema = Schema(
+            tuple(covering(one, real.extremes.get(one.name, [])) for one in self.bins.schema.columns)
+        )
+        """The tree's."""
 
     def __len__(self) -> int:
         return len(self.answers)

@@ -76,8 +76,8 @@ class Classes(Target):
         odds = (yes / yes.sum() + _SMOOTHING) / (no / no.sum() + _SMOOTHING)
         return (statistics.amounts * np.log(odds)[statistics.slots]).ravel()
 
-    def score(self, answers: np.ndarray, given: Answer) -> Share:
-        return Share.of(answers == given)
+    def score(self, answers: np.ndarray, given: Answer, design_effect: float | None = None) -> Share:
+        return Share.of(answers == given, design_effect)
 
     def read_label(self, cells: pd.Series) -> np.ndarray | None:
         place = {name: index for index, name in enumerate(self.names)}

@@ -82,11 +82,11 @@ class Numbers(Target):
         value = leaf_value(mean, inside, self.spread)
         return Amount(value, *leaf_range(low, high, inside, self.spread), loss)
 
-    def score(self, answers: np.ndarray, given: Answer) -> Explained:
-        return Explained.of(answers, given)
+    def score(self, answers: np.ndarray, given: Answer, design_effect: float | None = None) -> Explained:
+        return Explained.of(answers, given, design_effect)
 
-    def local_score(self, answers: np.ndarray, given: Answer) -> Miss:
-        return Miss.of(answers, given)
+    def local_score(self, answers: np.ndarray, given: Answer, design_effect: float | None = None) -> Miss:
+        return Miss.of(answers, given, design_effect)
 
     def read_label(self, cells: pd.Series) -> np.ndarray | None:
         truth = as_floats(pd.to_numeric(cells, errors="coerce"))

@@ -75,10 +75,11 @@ class Share(Score):
 
     hits: int
     count: int
+    design_effect: float | None = None
 
     @classmethod
-    def of(cls, hit: np.ndarray) -> Self:
-        return cls(int(np.count_nonzero(hit)), len(hit))
+    def of(cls, hit: np.ndarray, design_effect: float | None = None) -> Self:
+        return cls(int(np.count_nonzero(hit)), len(hit), design_effect)
 
     @property
     def value(self) -> float:
@@ -89,9 +90,9 @@ class Share(Score):
         """Wilson's. Importing scipy.stats for it would double the start-up."""
         if not self.count:
             return 0.0, 1.0
-        centre = self.hits + _Z**2 / 2
-        margin = _Z * sqrt(self.hits * (self.count - self.hits) / self.count + _Z**2 / 4)
-        low, high = ((centre + sign * margin) / (self.count + _Z**2) for sign in (-1, 1))
+        hits, count = (number / (self.design_effect or 1) for number in (self.hits, self.count))
+        centre, margin = hits + _Z**2 / 2, _Z * sqrt(hits * (count - hits) / count + _Z**2 / 4)
+        low, high = ((centre + sign * margin) / (count + _Z**2) for sign in (-1, 1))
         return low if self.hits else 0.0, high if self.hits < self.count else 1.0
 
     @property
@@ -115,7 +116,7 @@ class Explained(Score):
     count: int
 
     @classmethod
-    def of(cls, answers: np.ndarray, given: Any) -> Self:
+    def of(cls, answers: np.ndarray, given: Any, design_effect: float | None = None) -> Self:
         count, spread = len(answers), deviation(answers)
         if not spread:
             return cls(float(not np.allclose(answers, given, rtol=1e-6, atol=0)), 0.0, count)
@@ -127,7 +128,7 @@ class Explained(Score):
             return cls(0.0, 0.0, count)
         # The jackknife, which unlike the usual formula widens when a few rows hold most of either sum.
         without = (misses.sum() - misses) / (deviations.sum() - deviations * count / (count - 1)).clip(1e-9)
-        error = sqrt(count - 1) * float(without.std()) / missed
+        error = sqrt((count - 1) * (design_effect or 1)) * float(without.std()) / missed
         return cls(missed, min(float(stdtrit(count - 1, 0.975)) * error, 20.0), count)
 
     @property
@@ -154,11 +155,11 @@ class Miss(Score):
     count: int
 
     @classmethod
-    def of(cls, answers: np.ndarray, given: Any) -> Self:
+    def of(cls, answers: np.ndarray, given: Any, design_effect: float | None = None) -> Self:
         misses, count = np.sort(np.abs(answers - given)), len(answers)
         median = float(misses[[(count - 1) // 2, count // 2]].mean()) if count else 0.0
         # Between two order statistics, which holds whatever the tails.
-        if (rank := floor((count - _Z * sqrt(count)) / 2)) < 1:
+        if (rank := floor((count - _Z * sqrt(count * (design_effect or 1))) / 2)) < 1:
             return cls(median, 0.0, None, count)
         return cls(median, float(misses[rank - 1]), float(misses[-rank]), count)
 
@@ -179,6 +180,16 @@ class Miss(Score):
     @property
     def doubt(self) -> float:
         return self.interval[1]
+
+
+def design_effect(losses: np.ndarray, groups: np.ndarray) -> float:
+    """How many rows are worth one independent row, where the rows of a group fare alike (after Kish)."""
+    centred, sizes = losses - losses.mean(), np.bincount(groups)
+    if len(sizes) < 2 or not centred.any():
+        # Nothing shows how alike they are, so each group counts once.
+        return len(losses) / len(sizes)
+    between = np.square(np.bincount(groups, centred)).sum() * len(sizes) / (len(sizes) - 1)
+    return max(1.0, float(between / np.square(centred).sum()))
 
 
 def deviation(values: np.ndarray) -> float:

@@ -99,12 +99,12 @@ class Target(ABC):
     # For evaluation
 
     @abstractmethod
-    def score(self, answers: np.ndarray, given: Answer) -> Score:
+    def score(self, answers: np.ndarray, given: Answer, design_effect: float | None = None) -> Score:
         """How closely `given` follows the answers, where 1 is exactly."""
 
-    def local_score(self, answers: np.ndarray, given: Answer) -> Score:
+    def local_score(self, answers: np.ndarray, given: Answer, design_effect: float | None = None) -> Score:
         """The same in a form that suits a part of the rows, such as those of one leaf."""
-        return self.score(answers, given)
+        return self.score(answers, given, design_effect)
 
     @abstractmethod
     def read_label(self, cells: pd.Series) -> np.ndarray | None:

@@ -43,7 +43,7 @@ class Condition:
 
     def is_stricter_than(self, other: "Condition") -> bool:
         """Whether it is a tighter bound, or a narrower list, of the same kind on the same column."""
-        if (self.column, self.op) != (other.column, other.op):
+        if (self.column, self.op) != (other.column, other.op) or self.if_missing > other.if_missing:
             return False
         ours, theirs = set(self.categories), set(other.categories)
         return {

@@ -33,7 +33,7 @@ def rule_cards(explanation: Explanation, choices: dict[str, Any], on_open: Calla
             if tree.classes
             else "On half of a rule's rows, the tree is nearer to the model than the typical miss."
         )
-        page = st.pagination(n_pages, key=f"rule_page_{n_pages}") if n_pages > 1 else 1
+        page = st.pagination(n_pages, key=f"rule_page_{n_pages}_{order}") if n_pages > 1 else 1
 
     leaves = sorted(
         tree.leaves, key=lambda leaf: -leaf.reach if order == COMMONEST else -agreement[leaf.path].doubt

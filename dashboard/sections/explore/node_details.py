@@ -9,7 +9,7 @@ from dashboard.sections.common.figures import evidence_for, in_colour
 from dashboard.sections.common.rules import rule_text
 from trepan_core.evaluation.cases import Cases
 from trepan_core.evaluation.distribution import distribution
-from trepan_core.phrases import counted, percent
+from trepan_core.phrases import percent
 from trepan_core.result import Explanation
 from trepan_core.tree import Node, Op
 from trepan_core.tree.condition_text import condition_words
@@ -46,7 +46,7 @@ def node_distributions(cases: Cases, node: Node) -> None:
     if test is None or not len(cases):
         return
     st.caption(
-        f"{counted(len(cases), 'real row')} here, held-out ones too, coloured by the model's answer. "
+        f"{cases.in_words} here, held-out ones too, coloured by the model's answer. "
         "Shaded values meet the condition."
     )
     grid = st.grid(3, min_column_width=300, gap=("small", "large"))

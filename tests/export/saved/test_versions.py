@@ -12,32 +12,31 @@ from trepan_core.export.saved import file as saved_file
 from trepan_core.targets import Classes
 
 FIXTURES = Path(__file__).parent / "fixtures"
-NEW_IN_2 = {"amount", "explained", "ranges", "threshold", "positive", "probability_of"}
 
 
 def as_version_1(value):
-    """Back from version 2, where whatever is new must be empty."""
     if not isinstance(value, dict):
         return [*map(as_version_1, value)] if isinstance(value, list) else value
-    old = {
-        key: as_version_1(item)
-        for key, item in value.items()
-        if key not in NEW_IN_2 or item not in (None, [])
-    }
+    old = {key: as_version_1(item) for key, item in value.items()}
     if target := old.pop("target", None):
-        assert (target["kind"], target["cut_off"]) == ("classes", None)
-        old |= {"classes": target["names"], "class_weights": target["weights"]}
+        assert target["kind"] == "classes"
+        old |= {"classes": target["names"]} | (
+            {"class_weights": target["weights"]} if "weights" in target else {}
+        )
     return {key: item for key, item in old.items() if (key, item) != ("kind", "share")}
+
+
+def filled(value):
+    """Without the empty fields, which a later release may have added."""
+    if not isinstance(value, dict):
+        return [*map(filled, value)] if isinstance(value, list) else value
+    return {key: filled(item) for key, item in value.items() if item not in (None, [])}
 
 
 def reopened(path):
     file = json.loads(path.read_bytes())
     again = json.loads((Explanation if file["explanation"] else Tree).load(path).to_json())
-    for column in again["tree"]["schema"]["columns"]:
-        assert (column.pop("spellings"), column.pop("dates")) == ([], None)
-    if again["explanation"]:
-        assert again["explanation"]["provenance"].pop("recipe") is None
-    return file, again
+    return filled(file), filled(again)
 
 
 @pytest.mark.parametrize("name", ["explanation-v1.json", "late-class-v1.json", "tree-v1.json"])

@@ -12,7 +12,7 @@ from trepan_core import read_table
 from trepan_core.errors import TableError
 from trepan_core.models import check_model, load_model
 from trepan_core.models.training import train_network
-from trepan_core.tables.subsets import set_aside
+from trepan_core.tables.division import set_aside
 
 
 @pytest.fixture(scope="module")

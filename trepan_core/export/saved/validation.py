@@ -219,8 +219,8 @@ def validate_figures(result: Explanation) -> None:
 
 def _is_possible(score: Score) -> bool:
     match score:
-        case Share(hits, count):
-            return _are_counts(hits, count - hits)
+        case Share(hits, count, effect):
+            return _are_counts(hits, count - hits) and (effect is None or 1 <= effect <= _MAX_COUNT)
         case Explained(missed, margin, count):
             return 0 <= missed < 1e100 and 0 <= margin < 100 and _are_counts(count)
         case Miss(median, low, high, count):

@@ -59,7 +59,9 @@ class Refined:
             return tree
         tree = tidied(tree, evidence, self.top_up)
         polish_thresholds(evidence, tree, self._price)
-        tree = tidied(self._refinement().settle(tree), evidence, self.top_up)
+        tree = tidied(
+            self._refinement().settle(tree), evidence, self.top_up, self._settings.min_examples_per_node
+        )
         return tidied(tree, evidence, may_turn=True)
 
     @property

@@ -1,6 +1,7 @@
 """From a test over bins to the shortest test that a person can read for it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -8,30 +9,38 @@ from trepan_core.binning.bins import EVERY_BIN, FIRST_NAMED, KNOWN_BINS, MISSING
 from trepan_core.binning.masks import Mask, MaskTest, Region
 from trepan_core.growth.search.tree import Fork, Leaf, Subtree
 from trepan_core.sampling.evidence import Evidence
-from trepan_core.tree import Condition, Op, Test
+from trepan_core.tree import Condition, Op, Stop, Test
+
+TopUp = Callable[[Region, np.ndarray], np.ndarray]
 
 
 def tidied(
     node: Subtree,
     evidence: Evidence,
-    top_up: Callable[[Region, np.ndarray], np.ndarray] = lambda _, rows: rows,
+    top_up: TopUp | None = None,
+    floor: int = 0,
     may_turn: bool = False,
     at: tuple[Region, np.ndarray] | None = None,
 ) -> Subtree:
-    """From the root down, top up each node with a test, and tidy that test for the rows that now reach it."""
+    """From the root down, top up each node with a test, and tidy that test for the rows that now reach it.
+
+    A node that cannot be brought up to `floor` rows loses its test.
+    """
     if isinstance(node, Leaf):
         return node
     region, rows = at or ((), evidence.everywhere)
-    rows = top_up(region, rows)
+    rows = top_up(region, rows) if top_up else rows
+    if len(rows) < floor:
+        return Leaf(evidence.best_answer(rows), Stop.THIN)
     test, is_turned = (
         readable(node.test, evidence, rows) if may_turn else (tidy(node.test, evidence, rows), False)
     )
     passing, failing = evidence.divide(test, rows)
-    yes = tidied(node.no if is_turned else node.yes, evidence, top_up, may_turn, ((*region, test), passing))
-    no = tidied(
-        node.yes if is_turned else node.no, evidence, top_up, may_turn, ((*region, test.negated()), failing)
+    yes, no = (node.no, node.yes) if is_turned else (node.yes, node.no)
+    below = partial(tidied, evidence=evidence, top_up=top_up, floor=floor, may_turn=may_turn)
+    return Fork(
+        test, below(yes, at=((*region, test), passing)), below(no, at=((*region, test.negated()), failing))
     )
-    return Fork(test, yes, no)
 
 
 def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:

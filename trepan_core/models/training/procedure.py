@@ -15,9 +15,9 @@ from trepan_core.models.training.encoding import Encoding, Scale
 from trepan_core.models.training.network import fit, predict
 from trepan_core.models.training.onnx_file import to_onnx
 from trepan_core.phrases import counted, listed
+from trepan_core.tables.division import column_to_hold_out_by, divide
 from trepan_core.tables.roles import Role, apply_roles, guess_roles
-from trepan_core.tables.schema import Category, as_floats, named
-from trepan_core.tables.subsets import set_aside
+from trepan_core.tables.schema import Category, as_floats, columns_of, named
 
 FEWEST_ROWS = 12
 MOST_ROWS = 100_000
@@ -29,7 +29,7 @@ class TrainedNetwork:
     content: bytes
     """An ONNX file with the scaler, the encoder and the class names or the label's units inside."""
     accuracy: float
-    """On rows that `set_aside` holds out, which training never sees. For a number it is R²."""
+    """On the rows that a study holds out, which training never sees. For a number it is R²."""
     n_held_out: int
     gives_number: bool = False
 
@@ -44,15 +44,19 @@ def train_network(
     roles: Mapping[str, Role] | None = None,
     progress: Callable[[float], object] = lambda _: None,
     outputs: str | None = None,
+    hold_out_by: str | None = None,
 ) -> TrainedNetwork:
     """`progress` gets the share of the work done, and can stop the training by raising.
 
-    `outputs` is "labels" or "number", for a label column that could hold either.
+    `outputs` is "labels" or "number", for a label column that could hold either. `hold_out_by` is as in
+    `Study`; that column is no input unless `roles` says so.
     """
     table = named(rows)
     if label not in table:
         raise TableError(f'The table has no column "{label}". Choose the label from {listed(table, 30)}.')
-    roles = {**guess_roles(table), **(roles or {}), label: Role.LABEL}
+    together = column_to_hold_out_by(hold_out_by, table)
+    ignored = {hold_out_by: Role.IGNORED} if hold_out_by else {}
+    roles = {**guess_roles(table), **ignored, **(roles or {}), label: Role.LABEL}
     table = apply_roles(table, roles)
     features = {name: role for name, role in roles.items() if role in (Role.NUMBER, Role.CATEGORY)}
     if not features:
@@ -60,8 +64,10 @@ def train_network(
             "Every column but the label is ignored. Mark at least one as a number or a category."
         )
 
-    training, held_out = (_labelled(table, positions, label) for positions in set_aside(len(table)))
-    _require_rows(training[label], len(held_out))
+    _require_rows(table[label].count(), label)
+    division = divide(columns_of(table, list(features)), together)
+    training, held_out = (_labelled(table, part, label) for part in (division.growing, division.held_out))
+    _require_variety(training[label], len(held_out))
     encoding = Encoding.of(training, features)
     training, held_out = (part.head(MOST_CELLS // encoding.width) for part in (training, held_out))
     x, unseen = encoding.apply(training), encoding.apply(held_out)
@@ -105,12 +111,17 @@ def _labelled(table: pd.DataFrame, positions: np.ndarray, label: str) -> pd.Data
     return table.iloc[np.random.default_rng(0).permutation(labelled)[:MOST_ROWS]]
 
 
-def _require_rows(labels: pd.Series, n_held_out: int) -> None:
-    if len(labels) + n_held_out < FEWEST_ROWS or not n_held_out:
+def _require_rows(n_labelled: int, label: str) -> None:
+    if n_labelled < FEWEST_ROWS:
         raise TableError(
-            f'Only {counted(len(labels) + n_held_out, "row")} have a value for "{labels.name}". '
+            f'Only {counted(n_labelled, "row")} have a value for "{label}". '
             f"Training needs {FEWEST_ROWS}, and does well with hundreds."
         )
+
+
+def _require_variety(labels: pd.Series, n_held_out: int) -> None:
+    if not n_held_out:
+        raise TableError(f'No held-out row has a value for "{labels.name}". Give more rows that have one.')
     if labels.nunique() < 2:
         raise TableError(f'"{labels.name}" has only one value in the training rows. Choose another label.')
 
