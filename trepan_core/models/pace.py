@@ -46,7 +46,7 @@ class Pace:
 
     def batches(self, n_rows: int, width: int) -> Iterator[slice]:
         """Times the work that the caller does with each."""
-        done, is_shown = 0, False
+        done, is_shown, began = 0, False, perf_counter()
         while done < n_rows:
             size, start = min(self._batch_rows(width), n_rows - done), perf_counter()
             yield slice(done, done + size)
@@ -55,7 +55,10 @@ class Pace:
             self._quickest_call = min(self._quickest_call, seconds)
             self._longest_call = max(self._longest_call, seconds)
             left = (n_rows - done) * self.seconds_per_row
-            if is_shown := is_shown or (size > _FIRST_ROWS and left > _WORTH_SHOWING):
+            # Small batches make a fast model look slow, so it must have taken a while already.
+            if is_shown := is_shown or (
+                perf_counter() - began > _WORTH_SHOWING / 2 and left > _WORTH_SHOWING
+            ):
                 _progress.get()(done / n_rows, left)
 
     @property

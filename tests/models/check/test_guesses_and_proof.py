@@ -280,9 +280,10 @@ def test_a_rare_class_is_not_proved_by_never_giving_it():
     assert not check_model(NUMBERS.assign(y=y, flag=column), model, "y", predictions="flag").passed
 
 
-def test_a_constant_column_proves_nothing():
+@pytest.mark.parametrize("answer", ["risk", 0.7 + 1e-7 * (np.arange(N) % 3)])
+def test_a_column_that_is_constant_but_for_rounding_proves_nothing(answer):
     with pytest.raises(ModelError, match="proves nothing"):
-        explain(TABLE.assign(answer="risk"), forest(coded(), Y), "y", predictions="answer")
+        explain(TABLE.assign(answer=answer), forest(coded(), Y), "y", predictions="answer")
 
 
 def test_predictions_show_a_cut_off_and_the_names_of_the_classes():

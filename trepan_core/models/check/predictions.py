@@ -29,7 +29,7 @@ _ON_A_BOUNDARY = 0.0025
 _ON_AN_ESTIMATED_BOUNDARY = 0.01
 """The shares of rows that may differ: by the last bit of a float, and by figures that we had to estimate."""
 _OF_A_CLASS = 0.1
-_TIE = 2e-3
+_TIE, _FLOAT_ERROR = 2e-3, 1e-5
 _NEAR = 0.03
 """With estimated figures, the deviations by which a number may be off."""
 _MOST_CLASSES_COMPARED = 20
@@ -66,14 +66,16 @@ class Predictions:
     @classmethod
     def of(cls, column: pd.Series, positions: np.ndarray) -> Self:
         known = column.dropna()
-        if known.nunique() < 2:
+        are_numbers = not (is_text(known) or known.dtype.kind == "b")
+        numbers = as_floats(known).clip(-1e150, 1e150) if are_numbers else np.empty(0)
+        is_noise = (numbers % 1).any() and np.ptp(numbers) <= 10 * _FLOAT_ERROR * np.abs(numbers).max()
+        if known.nunique() < 2 or is_noise:
             raise ModelError(
                 f"The column {listed([column.name])} does not hold different predictions, so it proves "
                 "nothing. Name another, or give rows on which the model's answers differ."
             )
-        if is_text(known) or known.dtype.kind == "b":
+        if not are_numbers:
             return cls(str(column.name), column.iloc[positions], levels_of(known), 1.0, 0.0)
-        numbers = as_floats(known).clip(-1e150, 1e150)
         digits = (at for at in range(-6, 13) if np.allclose(numbers.round(at), numbers, rtol=2e-7, atol=0))
         step = 10.0 ** -next(digits, 300)
         values = levels_of(known) if step >= 1 and known.nunique() <= MAX_CLASSES else None
@@ -117,13 +119,16 @@ class Predictions:
         wanted = np.nan_to_num(self._numbers)
         kind, numbers = min(readings, key=lambda one: np.abs(one[1] - wanted)[self.is_known].sum())
         residuals = np.where(self.is_known, numbers - wanted, 0).clip(-1e150, 1e150) / self.spread
-        tolerance = (self.rounding + 1e-5 * np.abs(wanted)) / self.spread + 2e-4
+        tolerance = (self.rounding + _FLOAT_ERROR * np.abs(wanted)) / self.spread + 2e-4
         beyond = (np.abs(residuals) - tolerance).clip(0)
         differs = beyond > _NEAR * bool(trial.draft.estimates)
         reading = {"outputs": Sourced(kind, "proved")} if kind else {}
         # By the root, a way that gets some rows just right beats one that gets all of them roughly right.
         errors = np.sqrt(beyond.clip(max=100))
-        yield Match(errors, residuals, differs, differs.sum() <= self._allowed(trial), numbers, reading)
+        # Where nearly all rows have one answer, it is the others that prove something.
+        n_telling = np.count_nonzero(self.is_known & (wanted != np.median(wanted[self.is_known])))
+        allowed = min(self._allowed(trial), _OF_A_CLASS * n_telling)
+        yield Match(errors, residuals, differs, differs.sum() <= allowed, numbers, reading)
 
     def _as_classes(self, trial: Trial) -> Iterator[Match]:
         if self.values is None or not (decoded := _classes_of(trial)):
