@@ -15,11 +15,11 @@ from trepan_core.export import FORMATS, Options
 from trepan_core.export.formats import Format, format_of
 from trepan_core.files import write_file
 from trepan_core.models.options import MODEL_OPTIONS
-from trepan_core.options import Option, as_flags, british, flag
+from trepan_core.options import Option, as_flags, british, flag, reworded
 from trepan_core.phrases import joined, one_line
 from trepan_core.settings import SETTINGS, Settings
 from trepan_core.startup import collect_seldom
-from trepan_core.tables.reading.options import READING_OPTIONS
+from trepan_core.tables.reading.options import READING_OPTIONS, TEST_SHEET
 
 if TYPE_CHECKING:
     from trepan_core.models import ModelCheck
@@ -106,11 +106,12 @@ def _study(arguments: argparse.Namespace) -> "Study":
     from trepan_core.study import Study
     from trepan_core.tables import read_table
     from trepan_core.tables.notes import table_notes
+    from trepan_core.tables.reading.recognition import read_test_table
     from trepan_core.tables.roles import Role
 
     reading = _given(arguments, READING_OPTIONS)
     rows = read_table(arguments.data, **reading)
-    test = read_table(arguments.test, **reading) if arguments.test else None
+    test = read_test_table(arguments.test, arguments.test_sheet, reading) if arguments.test else None
     options = _given(arguments, MODEL_OPTIONS)
     model = load_model(*arguments.model, **options) if arguments.model else None
     roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
@@ -151,7 +152,7 @@ def _explain(study: "Study", settings: Settings) -> "Explanation":
 def _say(message: str) -> None:
     _show_progress("")
     # A name in a file must not reach the terminal as a control code.
-    print(one_line(message), file=sys.stderr)
+    print(one_line(reworded(message, flag)), file=sys.stderr)
 
 
 def _show_progress(line: str) -> None:
@@ -206,7 +207,12 @@ def _parser() -> argparse.ArgumentParser:
         help="The true answer. Default: the one column that the model does not take.",
     )
     add("--test", metavar="FILE", type=Path, help="Judge the tree on this table, and set no rows aside.")
-    add("--ignore", help="Columns that neither the model nor the tree gets.", **_COLUMNS)
+    add(flag(TEST_SHEET.name), metavar="VALUE", help=TEST_SHEET.help)
+    add(
+        "--ignore",
+        help="Columns to keep from the tree, and from the model if it can do without.",
+        **_COLUMNS,
+    )
     add("--numeric", help="Columns to use as numbers, whatever they look like.", **_COLUMNS)
     _add_options(add, READING_OPTIONS)
     _add_options(parser.add_argument_group("the model").add_argument, MODEL_OPTIONS)
@@ -245,7 +251,7 @@ def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> N
         add(
             flag(name),
             dest=name,
-            help=option.help + default,
+            help=f"{option.help} {option.explicit_help}".strip() + default,
             default=argparse.SUPPRESS,
             **(_EXPLICIT[option.kind, option.explicit] if option.explicit else shapes.get(option.kind, {})),
         )

@@ -1,14 +1,17 @@
 """One description of an option serves Python, the command line and the dashboard."""
 
 import json
+import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from trepan_core.errors import SettingsError
 from trepan_core.phrases import joined
+
+_MENTION = re.compile(r"[Tt]he option `(\w+)`")
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,11 @@ class Option:
     """Whether it takes None though that is not its default."""
     explicit: Literal["names", "mapping"] | None = None
     """The form in which a switch or a choice can be spelt out, column by column."""
+    explicit_help: str = ""
+    """How to write that form, which the dashboard's control does not take."""
 
     def __str__(self) -> str:
-        return f'the option "{self.name}" ({flag(self.name)})'
+        return mention(self.name)
 
     def checked(self, value: Any) -> Any:
         """The value in its one plain form."""
@@ -60,7 +65,22 @@ class Option:
             return tuple(_plain(name) for name in names if name is not None)
         else:
             return _plain(value)
-        raise SettingsError(f"{self.name} is {value!r}. Give {wanted}{', or None' * takes_none}.")
+        raise SettingsError(
+            f"{str(self).capitalize()} is {value!r}. Give {wanted}{', or None' * takes_none}."
+        )
+
+
+def mention(name: str) -> str:
+    """The one way in which a message names an option: by its keyword, for a reader in Python."""
+    return f"the option `{name}`"
+
+
+def reworded(message: str, naming: Callable[[str], str]) -> str:
+    """The message for another reader, who knows each option as `naming(keyword)`.
+
+    This is done on the text, as a message may come from a worker process or a saved tree.
+    """
+    return _MENTION.sub(lambda found: naming(found[1]), message)
 
 
 def flag(name: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from trepan_core.errors import SettingsError
-from trepan_core.options import check_options, option, options_of
+from trepan_core.options import check_options, mention, option, options_of
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ class Settings:
         check_options(self)
         if self.probability_of is not None and self.threshold is not None:
             raise SettingsError(
-                "A tree of a probability has no cut-off. Give threshold or probability_of, not both."
+                f"A tree of a probability has no cut-off. Give {mention('threshold')} or "
+                f"{mention('probability_of')}, not both."
             )
 
     def changed(self, **values: Any) -> Self:

@@ -123,8 +123,8 @@ def test_a_leaf_s_range_holds_nine_in_ten_of_the_model_s_answers_and_rounding_co
     ("model", "settings", "message"),
     [
         (smooth, {"method": "paper"}, "paper method needs classes"),
-        (smooth, {"class_weight": "balanced"}, "class_weight needs classes"),
-        (smooth, {"threshold": 0.2}, "threshold needs classes"),
+        (smooth, {"class_weight": "balanced"}, "`class_weight` needs classes"),
+        (smooth, {"threshold": 0.2}, "`threshold` needs classes"),
         (lambda rows: np.where(rows.area > 190, np.inf, 1.0), {}, "infinite number"),
         (lambda rows: np.c_[rows.area, rows.age], {}, "several labels or targets"),
         (lambda rows: rows.town, {}, "are text"),

@@ -91,7 +91,7 @@ def test_below_the_cut_off_the_likeliest_other_class_wins():
         explain(ROWS, model, threshold=0.1, positive="2", **QUICK).tree.predict(TEST).tolist()
         == expected.tolist()
     )
-    with pytest.raises(TrepanError, match="Say with positive"):
+    with pytest.raises(TrepanError, match="Say with the option `positive`"):
         explain(ROWS, model, threshold=0.1, **QUICK)
     assert explain(ROWS, model, **QUICK).tree.target.note == ""
 
@@ -136,7 +136,7 @@ def test_a_study_s_cut_off_does_not_reach_the_question_of_a_branch():
         (risk, {"threshold": 20}, "between 0 and 1"),
         (risk, {"threshold": float("nan")}, "between 0 and 1"),
         (risk, {"threshold": 0.2, "positive": "awful"}, 'classes are "good" and "bad"'),
-        (risk, {"probability_of": "awful"}, "probability_of is 'awful'"),
+        (risk, {"probability_of": "awful"}, "`probability_of` is 'awful'"),
         (risk, {"threshold": 0.2, "probability_of": "bad"}, "not both"),
         (lambda rows: (rows.debt > 50) * 1, {"threshold": 0.2}, "needs probabilities"),
         (lambda rows: (rows.debt > 50) * 1, {"probability_of": "bad"}, "needs probabilities"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from trepan_core.errors import ModelError, SettingsError
-from trepan_core.options import check_options, option, options_of
+from trepan_core.options import check_options, mention, option, options_of
 from trepan_core.phrases import listed
 
 
@@ -34,23 +34,24 @@ class ModelOptions:
         False,
         "switch",
         "One-hot inputs",
-        "The model takes one 0/1 column for each category. Name the columns, in their order, to state it.",
+        "The model takes one 0/1 column for each category.",
         explicit="names",
+        explicit_help="Name the columns, in their order, to state it.",
     )
     codes: bool | Mapping[str, Mapping[Any, float]] = option(
         False,
         "switch",
         "Categories as codes",
-        "The model takes text columns as codes 0, 1, 2, … To state them, give "
-        '{"sex": {"male": 0, "female": 1}}.',
+        "The model takes text columns as codes 0, 1, 2, …",
+        explicit_help='To state them, give {"sex": {"male": 0, "female": 1}}.',
         explicit="mapping",
     )
     gaps: str | Mapping[str, Any] | None = option(
         None,
         "choice",
         "Gaps",
-        "Leave out the rows with empty cells, or fill those among numbers. To state the filling, give "
-        '{"age": 28}.',
+        "Leave out the rows with empty cells, or fill those among numbers.",
+        explicit_help='To state the filling, give {"age": 28}.',
         choices=("drop", "median", "mean", "zero"),
         explicit="mapping",
     )
@@ -102,7 +103,7 @@ class ModelOptions:
                 )
         if (names := self.class_names) is not None and not 2 <= len(set(names)) == len(names):
             raise SettingsError(
-                f"class_names is {list(names)!r}. Give a list of two or more different names."
+                f"Give two or more different names for {mention('class_names')}, not {listed(names) or 'none'}."
             )
 
     def changed(self, **options: Any) -> Self:

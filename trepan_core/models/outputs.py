@@ -13,6 +13,7 @@ from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.models.messages import several_targets
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Output, Signature
+from trepan_core.options import mention
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.schema import Category, as_category, in_order
 
@@ -71,8 +72,8 @@ class Decoder:
         could_be_number = values.shape[1] == 1 and values.dtype.kind in "fiub" and not gives_both
         if outputs == "number" and signature.classes and not could_be_number:
             raise ModelError(
-                "The model is a classifier, so it gives no single number. Leave outputs unset; for a tree of "
-                "one class's probability, set probability_of."
+                f"The model is a classifier, so it gives no single number. Leave {mention('outputs')} unset; "
+                f"for a tree of one class's probability, set {mention('probability_of')}."
             )
         kind = "labels" if gives_both else outputs or signature.outputs or _kind_of(values, signature, names)
         if kind == "number":
@@ -199,7 +200,7 @@ def refuse_too_many(n_classes: int) -> None:
     if n_classes > MAX_CLASSES:
         raise ModelError(
             f"The model has {n_classes:,} classes, and the limit is {MAX_CLASSES:,}. Wrap it in a function "
-            "that merges some; or, if they are amounts, set outputs to 'number'."
+            f"that merges some; or, if they are amounts, set {mention('outputs')} to 'number'."
         )
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from trepan_core.errors import SettingsError, TableError
 from trepan_core.limits import MAX_COLUMNS, MAX_ROWS
+from trepan_core.options import mention
 from trepan_core.phrases import listed
 from trepan_core.tables.dates import DateStyle, as_seconds, date_style, moment_at
 from trepan_core.tables.schema import (
@@ -112,8 +113,8 @@ def positions_of(wanted: Iterable[str | int], names: list[str], setting: str) ->
     for column in wanted:
         if column not in known:
             raise SettingsError(
-                f"{setting} names the column {column!r}, which the model does not take. "
-                f"Choose among {listed(names, 30)}."
+                f"{mention(setting).capitalize()} names the column {column!r}, which the model does not "
+                f"take. Choose among {listed(names, 30)}."
             )
     return {known[column] for column in wanted}
 

@@ -3,6 +3,7 @@
 from trepan_core.errors import SettingsError
 from trepan_core.models.answers import Answers
 from trepan_core.models.feeding.spelling import match_values
+from trepan_core.options import mention
 from trepan_core.phrases import listed
 from trepan_core.settings import Settings
 from trepan_core.tables.schema import Category
@@ -26,8 +27,8 @@ def class_named(given: Category, real: Answers, setting: str) -> Category:
     """On a command line, the class 1 is the text "1"."""
     if given not in (found := match_values([given], real.classes)):
         raise SettingsError(
-            f"{setting} is {given!r}, but the model's classes are {listed(real.classes, 30)}. Give one of "
-            f"them."
+            f"{mention(setting).capitalize()} is {given!r}, but the model's classes are "
+            f"{listed(real.classes, 30)}. Give one of them."
         )
     return found[given]
 
@@ -38,7 +39,9 @@ def _numbers(real: Answers, settings: Settings, probability_of: Category | None)
             "The paper method needs classes, and this tree gives numbers. Use the refined method."
         )
     if settings.class_weight:
-        raise SettingsError("class_weight needs classes, and this tree gives numbers. Leave it out.")
+        raise SettingsError(
+            f"This tree gives numbers, and {mention('class_weight')} needs classes. Leave it out."
+        )
     return Numbers.of(real, probability_of)
 
 
@@ -49,8 +52,8 @@ def _cut_off(real: Answers, settings: Settings) -> CutOff | None:
         positive = real.classes[-1]
     else:
         raise SettingsError(
-            f"The model has the classes {listed(real.classes, 30)}. Say with positive which of them the "
-            f"threshold is for."
+            f"The model has the classes {listed(real.classes, 30)}. Say with {mention('positive')} which of "
+            "them the cut-off is for."
         )
     return (
         CutOff.in_force(real, positive)
@@ -65,11 +68,11 @@ def _require_probabilities(real: Answers, settings: Settings) -> None:
     ]
     if given and real.are_numbers:
         raise SettingsError(
-            f"{given[0]} needs classes, but the model gives a number. Leave it out; or, if that number is a "
-            "probability, set outputs to 'probabilities'."
+            f"The model gives a number, and {mention(given[0])} needs classes. Leave it out; or, if that "
+            f"number is a probability, set {mention('outputs')} to 'probabilities'."
         )
     if given and real.probabilities is None:
         raise SettingsError(
-            f"{given[0]} needs probabilities, but the model gives only classes. Leave it out, or give a "
-            f"model that returns probabilities."
+            f"The model gives only classes, and {mention(given[0])} needs probabilities. Leave it out, or "
+            "give a model that returns probabilities."
         )

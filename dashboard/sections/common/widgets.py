@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.escaping import markdown_text
+from dashboard.sections.common.messages import show_refusal
 from dashboard.state.callbacks import callback
 from trepan_core.errors import TrepanError
 from trepan_core.options import Option
@@ -32,7 +32,7 @@ def showing(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[s
         try:
             on_change(state[key])
         except TrepanError as error:  # The widget goes back to `value`.
-            st.toast(markdown_text(error), icon=":material/error:", duration="long")
+            show_refusal(error)
 
     return {"key": key, "on_change": callback(changed)}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from dashboard.escaping import markdown_text
-from dashboard.sections.common.messages import show_problem, show_warning
+from dashboard.sections.common.messages import message_text, show_problem, show_warning
 from dashboard.sections.common.progress import watch
 from dashboard.sections.common.widgets import go_to
 from dashboard.server.hosting import is_private
@@ -56,7 +56,7 @@ def _show(finding: "Finding", visit: Visit, intake: "Intake", is_above_recipe: b
         show_problem(NO_TRUST)
         return
     if finding.level == "ok":
-        st.markdown(f":green[:material/check_circle:] {markdown_text(finding.message)}")
+        st.markdown(f":green[:material/check_circle:] {message_text(finding.message)}")
     else:
         brief = finding.brief if is_above_recipe else None
         (show_warning if finding.level == "warning" else show_problem)(brief or finding.message)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from dashboard.escaping import markdown_text
+from dashboard.sections.common.messages import show_refusal
 from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
 from trepan_core.errors import SettingsError, TrepanError
@@ -41,7 +42,7 @@ def recipe_card(visit: Visit, intake: "Intake") -> None:
             if changes := edited_options(lines, st.session_state[key], intake):
                 visit.load(intake.inputs.with_options(**changes))
         except TrepanError as error:
-            st.toast(markdown_text(error), icon=":material/error:", duration="long")
+            show_refusal(error)
 
     card = st.card(
         "The recipe: how the model is fed", caption=_CAPTION if is_editable else "From the recipe's file."

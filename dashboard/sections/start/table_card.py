@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from dashboard.escaping import markdown_text
+from dashboard.sections.common.messages import message_text
 from dashboard.sections.common.widgets import option_control, showing
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
@@ -36,7 +37,7 @@ def table_card(visit: Visit, intake: "Intake | None") -> None:
             "Label: the column with the true answer", list(intake.roles), None, placeholder="None", **label
         )
         for note in intake.notes:
-            st.caption(f":material/info: {markdown_text(note)}")
+            st.caption(f":material/info: {message_text(note)}")
     elif intake:
         st.markdown(f":red[:material/error:] **{name}** cannot be read")
     with st.container(horizontal=True, gap="xsmall"):

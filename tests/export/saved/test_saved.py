@@ -100,7 +100,7 @@ def test_steps_add_to_the_size_in_proportion_to_the_tree():
             edited(SAVED, ["tree", "nodes", 0, "test", "conditions", 0, "threshold"], 55),
             "do not lead to its tree",
         ),
-        (edited(SAVED, ["explanation", "settings", "max_nodes"], 0), "damaged: max_nodes is 0"),
+        (edited(SAVED, ["explanation", "settings", "max_nodes"], 0), "damaged: The option `max_nodes` is 0"),
     ],
     ids=lambda value: value[:24],
 )

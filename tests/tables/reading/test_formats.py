@@ -103,7 +103,7 @@ def test_the_only_visible_table_in_a_workbook_is_found():
 
 def test_a_choice_of_sheets_is_left_to_the_user():
     content = workbook(train=[["a", "b"], [1, 2]], test=[["a", "b"], [3, 4]])
-    with pytest.raises(TableError, match=r'"train" and "test".*--sheet'):
+    with pytest.raises(TableError, match=r'"train" and "test".*`sheet`'):
         read(content)
     with pytest.raises(TableError, match='no sheet "exam"'):
         read(content, sheet="exam")
@@ -117,7 +117,7 @@ def test_an_error_cell_is_named_by_its_row_in_the_sheet():
 
 def test_decimal_commas_typed_as_text_do_not_turn_real_numbers_into_thousands():
     content = workbook(data=[["real", "typed"], [1.234, "2,5"], [5.678, "3,5"]])
-    with pytest.raises(TableError, match="--decimal"):
+    with pytest.raises(TableError, match="`decimal`"):
         read(content)
     assert read(content, decimal="comma").to_dict("list") == {"real": [1.234, 5.678], "typed": [2.5, 3.5]}
 

@@ -146,7 +146,7 @@ def test_other_encodings_are_asked_for(encoding):
         said = table_notes(read(content))[0]
     except TableError as error:
         said = str(error)
-    assert "--encoding" in said
+    assert "`encoding`" in said
     assert read(content, encoding=encoding)["город"].tolist() == ["Москва", "Казань"]
 
 
@@ -178,7 +178,7 @@ def test_the_first_row_is_told_from_data(content, names, n_rows):
 
 def test_a_first_row_that_could_be_either_is_asked_about():
     content = "2020,size\n1,2\n3,4\n5,6\n"
-    with pytest.raises(TableError, match=r"Row 1 .* could be column names or data.*--header"):
+    with pytest.raises(TableError, match=r"Row 1 .* could be column names or data.*`header`"):
         read(content)
     assert read(content, header="1").to_dict("list") == {"2020": [1, 3, 5], "size": [2, 4, 6]}
     assert read(content, header="none")["x0"].tolist() == [2020, 1, 3, 5]
@@ -201,7 +201,7 @@ def test_a_last_row_that_only_resembles_totals_is_kept():
 
 @pytest.mark.parametrize(("separator", "cell"), [(";", "1.234"), (";", "1,234"), ("\t", "1.234")])
 def test_decimals_or_thousands_is_asked(separator, cell):
-    with pytest.raises(TableError, match=f'"{cell}" in row 3 of the column "value".*--decimal'):
+    with pytest.raises(TableError, match=f'"{cell}" in row 3 of the column "value".*`decimal`'):
         column("5", cell, separator=separator)
     readings = [column("5", cell, separator=separator, decimal=mark)[1] for mark in ("point", "comma")]
     assert readings == ([1.234, 1234] if "." in cell else [1234, 1.234])
@@ -225,7 +225,7 @@ def test_two_decimal_marks_in_one_file_are_both_shown():
 
 def test_a_stray_word_is_named_with_its_row_and_both_ways_out_work():
     cells = [*range(500), "unknown", 7]
-    with pytest.raises(TableError, match=r'"unknown" in row 502 of the column "value".*--missing.*--text'):
+    with pytest.raises(TableError, match=r'"unknown" in row 502 of the column "value".*`missing`.*`text`'):
         column(*cells)
     np.testing.assert_array_equal(column(*cells, missing="unknown"), [*range(500), np.nan, 7])
     assert column(*cells, text="value").tolist() == list(map(str, cells))
@@ -361,4 +361,4 @@ def test_the_options_are_known_without_pandas():
 def test_chinese_korean_and_western_text_need_no_option(encoding, text):
     rows = read(text.encode(encoding))
     assert rows.to_csv(index=False, lineterminator="\n") == text
-    assert "--encoding" in table_notes(rows)[0]
+    assert "`encoding`" in table_notes(rows)[0]

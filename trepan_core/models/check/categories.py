@@ -15,6 +15,7 @@ from trepan_core.models.feeding.guesses import MOST_UNKNOWN
 from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.models.feeding.spelling import match_values
 from trepan_core.models.feeding.steps import Cell, Spelling, respelt
+from trepan_core.options import mention
 from trepan_core.phrases import listed, percent
 from trepan_core.tables.reading.options import ENCODING
 from trepan_core.tables.schema import Spellings
@@ -75,7 +76,7 @@ class Vocabulary:
                 raise TableError(
                     f"The other table has {listed(levels_of(rows[name][is_unknown]))} in the column "
                     f"{listed([name])} ({percent(share)} of rows), which the model does not know. Correct "
-                    f"the spelling or {ENCODING}, or set accept_guess."
+                    f"the spelling or {ENCODING}, or set {mention('accept_guess')}."
                 )
 
 

@@ -20,6 +20,7 @@ from trepan_core.models.feeding.recipe import Recipe, Sourced
 from trepan_core.models.model import as_model
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.outputs import label_kind
+from trepan_core.options import mention
 from trepan_core.phrases import listed
 from trepan_core.tables.roles import Role, apply_roles
 
@@ -28,7 +29,9 @@ def check_column(
     table: pd.DataFrame, label: str | None, given: Mapping[str, Role], **options: Any
 ) -> ModelCheck:
     if (name := options.get("predictions")) is None:
-        raise ModelError("There is no model. Give one, or name the column of its answers under predictions.")
+        raise ModelError(
+            f"There is no model. Give one, or name the column of its answers under {mention('predictions')}."
+        )
     roles, label = chosen_roles(table, label, given, name)
     # A tree that tested the score behind a decision would explain nothing.
     others = [one for one in table if SURELY_PREDICTIONS.search(one) and one not in (name, label, *given)]

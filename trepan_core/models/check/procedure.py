@@ -31,6 +31,7 @@ from trepan_core.models.feeding.recipe import Recipe, Sourced
 from trepan_core.models.model import as_model
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.outputs import Decoder
+from trepan_core.options import mention
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.coding import refuse_too_large
 from trepan_core.tables.roles import Role, apply_roles
@@ -76,7 +77,8 @@ def check_model(
             if check.passed and name not in check.features and SURELY_PREDICTIONS.search(name):
                 said = (
                     f"{listed([name])} looks like a column of predictions, but the model does not reproduce "
-                    "it. If they are this model's, name the column under predictions to see where it differs."
+                    f"it. If they are this model's, name the column under {mention('predictions')} to see "
+                    "where it differs."
                 )
                 check = replace(check, findings=(*check.findings, Finding("warning", said)))
         check.oracle.count(counter.n_queries - check.oracle.n_queries)

@@ -5,7 +5,7 @@ import sys
 from trepan_core.models.check.findings import Finding
 from trepan_core.models.check.trials import Trial, Trials
 from trepan_core.models.pace import Pace
-from trepan_core.options import flag
+from trepan_core.options import mention
 from trepan_core.phrases import amount_words
 from trepan_core.tables.subsets import sample_positions
 
@@ -49,6 +49,5 @@ def judge_speed(pace: Pace, affordable: int) -> Finding:
         f"The model takes about {milliseconds} ms a row, so it is asked about some "
         f"{affordable:,} rows for a tree, in about {affordable * pace.seconds_per_row:,.0f} seconds: at most "
         f"{real_rows(affordable):,} real ones to grow from, as many to judge by, and MIN_EXAMPLES_PER_NODE "
-        f'{examples_per_node(affordable):,}. For a closer tree, raise the option "seconds" '
-        f"({flag('seconds')}).",
+        f"{examples_per_node(affordable):,}. For a closer tree, raise {mention('seconds')}.",
     )

@@ -17,6 +17,7 @@ from trepan_core.models.feeding.spelling import folded, match_columns, match_val
 from trepan_core.models.feeding.steps import Cell, Formula
 from trepan_core.models.options import ModelOptions
 from trepan_core.models.predictor import Runs, Signature
+from trepan_core.options import mention
 from trepan_core.phrases import listed, quoted
 from trepan_core.tables.reading.frames import AS_WRITTEN, ORIGIN
 from trepan_core.tables.schema import Category, columns_of
@@ -128,8 +129,8 @@ class Facts:
             named = given if isinstance(given, Mapping | tuple) else ()
             if absent := [name for name in named if name not in present]:
                 raise SettingsError(
-                    f"{option} names {listed(absent)}, which the table lacks. Choose among "
-                    f"{listed(present, 30)}."
+                    f"{mention(option).capitalize()} names {listed(absent)}, which the table lacks. "
+                    f"Choose among {listed(present, 30)}."
                 )
 
 

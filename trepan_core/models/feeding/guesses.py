@@ -9,13 +9,14 @@ from trepan_core.models.feeding.draft import Draft
 from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.models.feeding.steps import Codes, Scaling, Spelling
 from trepan_core.models.options import MODEL_OPTIONS, ModelOptions
+from trepan_core.options import mention
 from trepan_core.phrases import listed, percent
 from trepan_core.tables.reading.options import ENCODING
 
 PREDICTIONS_CODE = 'table["prediction"] = model.predict(X)'
 HOW_TO_CONFIRM = (
     f"To confirm the feeding, add the model's own answers to the table, with {PREDICTIONS_CODE} where X is "
-    "as in training, and name that column under predictions."
+    f"as in training, and name that column under {mention('predictions')}."
 )
 MOST_UNKNOWN = 0.03
 """The share of the rows that may have a category which the model does not know."""

@@ -24,7 +24,7 @@ def embed_weights(model: Any, file: File) -> None:
         if "/" in location or "\\" in location:
             raise ModelError(
                 f'{file.name} looks for its weights outside the files given, at "{location}". '
-                "Save it as one file, with external_data=False."
+                "Save it as one file, with external data turned off."
             )
         if location not in file.companions:
             raise ModelError(

@@ -27,6 +27,7 @@ DECIMAL = Option(
 )
 HEADER = Option("header", "Header row", "The row with the column names, counting from 1, or none.")
 SHEET = Option("sheet", "Sheet", "The name of the sheet to read from a workbook.")
+TEST_SHEET = Option("test_sheet", "Sheet of the test table", "The sheet to read from the test workbook.")
 MISSING = Option(
     "missing", "Missing values", "More cells that mean missing, with commas between, such as unknown,-999."
 )

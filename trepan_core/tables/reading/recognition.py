@@ -2,10 +2,13 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from hashlib import sha256
 from importlib import import_module
 from math import inf
+from typing import Any
 
 import pandas as pd
 from charset_normalizer import from_bytes
@@ -24,7 +27,14 @@ from trepan_core.tables.reading.hints import (
     header_row,
     items_of,
 )
-from trepan_core.tables.reading.options import DECIMAL, ENCODING, READING_OPTIONS, SEPARATOR
+from trepan_core.tables.reading.options import (
+    DECIMAL,
+    ENCODING,
+    READING_OPTIONS,
+    SEPARATOR,
+    SHEET,
+    TEST_SHEET,
+)
 
 # How a file starts, and the module in `formats` that reads it.
 BINARY_FORMATS = {
@@ -100,6 +110,28 @@ def read_table(
     options = tuple((option, str(value)) for option, value in given if value not in (None, ""))
     rows.attrs[ORIGIN] = name, digest.result().hexdigest(), options
     return rows
+
+
+def read_test_table(source: Source, sheet: str | None, reading: Mapping[str, Any]) -> pd.DataFrame:
+    """With the main table's reading options, but a sheet of its own."""
+    try:
+        rows = read_table(source, **{**reading, SHEET.name: sheet})
+    except TableError as error:
+        raise TableError(str(error).replace(str(SHEET), str(TEST_SHEET))) from error.__cause__
+    name, digest, options = rows.attrs[ORIGIN]
+    renamed = tuple((TEST_SHEET.name if option == SHEET.name else option, value) for option, value in options)
+    rows.attrs[ORIGIN] = name, digest, renamed
+    return rows
+
+
+def sheets_in(data: bytes) -> list[str]:
+    """The names of a workbook's sheets. Any other file has none, and so has one that cannot be opened."""
+    from trepan_core.tables.reading.formats.workbook import sheet_names
+
+    with suppress(TableError):
+        if _recognise(data, BINARY_FORMATS) == "workbook":
+            return sheet_names(unpack(data))
+    return []
 
 
 def _read(data: bytes, hints: Hints) -> pd.DataFrame:

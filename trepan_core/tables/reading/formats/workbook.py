@@ -11,6 +11,7 @@ from python_calamine import (
     CalamineWorkbook,
     CellError,
     PasswordError,
+    SheetMetadata,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -42,6 +43,20 @@ def read(data: bytes, hints: Hints) -> pd.DataFrame:
     return to_frame(trim(Grid.of_rows(layout.names, body, max(map(len, head)), notes=layout.notes)), hints)
 
 
+def sheet_names(data: bytes) -> list[str]:
+    with reading_as("a workbook"):
+        return [sheet.name for sheet in _worksheets(_open_workbook(data))]
+
+
+def _open_workbook(data: bytes) -> CalamineWorkbook:
+    check_ods(data)
+    return CalamineWorkbook.from_filelike(BytesIO(data))
+
+
+def _worksheets(workbook: CalamineWorkbook) -> list[SheetMetadata]:
+    return [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
 def _open_sheet(data: bytes, name: str | None) -> CalamineSheet:
     try:
         return _choose_sheet(data, name)
@@ -56,14 +71,13 @@ def _open_sheet(data: bytes, name: str | None) -> CalamineSheet:
 
 
 def _choose_sheet(data: bytes, name: str | None) -> CalamineSheet:
-    check_ods(data)
-    workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+    workbook = _open_workbook(data)
 
     def load(name: str) -> CalamineSheet:
         check_xlsx(data, name)
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets = _worksheets(workbook)
     names = [sheet.name for sheet in sheets]
     if name is not None and name not in names:
         raise TableError(f"It has no sheet {quoted(name)}, only {listed(names)}. Correct {SHEET}.")
@@ -74,7 +88,7 @@ def _choose_sheet(data: bytes, name: str | None) -> CalamineSheet:
     if not tables:
         raise TableError(f"There is no table in {listed(wanted)}. Check that it was saved in full.")
     if len(tables) > 1:
-        raise TableError(f"It has several sheets: {listed(wanted)}. Name one under {SHEET}.")
+        raise TableError(f"It has several sheets: {listed(wanted)}. Choose one under {SHEET}.")
     return tables[0]
 
 
