@@ -3,6 +3,8 @@
 import streamlit as st
 
 from dashboard.demos import ASSETS
+from dashboard.sections.common.frame import beyond_the_theme, expiry_note
+from dashboard.sections.common.undo import undo_line
 from dashboard.sections.common.widgets import follow_link
 from dashboard.server.warm_up import import_engine, warm_up
 from dashboard.state.callbacks import replacing_callbacks
@@ -36,6 +38,10 @@ with replacing_callbacks():
         presentation(current_visit())
     else:
         st.logo(LOGO, size="large")
+        beyond_the_theme()
         if page.title != START.title:
             import_engine()
+            # First, as a page may stop early. Start does this itself, once it has taken its uploads.
+            undo_line(current_visit())
+            expiry_note(current_visit())
         page.run()

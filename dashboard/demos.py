@@ -1,11 +1,11 @@
 """The demo tables and networks. They are ordinary files, and load as uploads do."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from dashboard.state.inputs import File, Inputs
+from dashboard.state.inputs import File, Inputs, Training
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
@@ -28,7 +28,8 @@ class Demo:
     @property
     def inputs(self) -> Inputs:
         table, model = self.files
-        return Inputs(table, (model,), roles={self.label: "label"}, is_ours=True, shared_as=self.title)
+        inputs = Inputs(table, (model,), roles={self.label: "label"}, shared_as=self.title)
+        return replace(inputs, training=Training(inputs.split))
 
 
 DEMOS = [Demo(**entry) for entry in json.loads((ASSETS / "demos" / "demos.json").read_text("utf-8"))]

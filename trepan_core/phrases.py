@@ -7,6 +7,7 @@ from typing import Any
 
 # These would end a line, reverse the text around them, or make an XML or UTF-8 file invalid.
 _BREAKS = re.compile(r"\r\n|[\t-\r\x85\u2028\u2029]")
+_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -31,6 +32,21 @@ def listed(names: Iterable[Any], most: int = 6) -> str:
     n_shown = len(names) if len(names) <= most else most - 1
     rest = [f"{len(names) - n_shown:,} more"] if n_shown < len(names) else []
     return joined([*map(quoted, names[:n_shown]), *rest], "and")
+
+
+def reading_order(names: Sequence[str]) -> list[int]:
+    """The positions in which to list names. Sorted as text they would run 1, 10, 2; any other order stays."""
+
+    def by_number(at: int) -> list[str | float]:
+        parts = _NUMBER.split(names[at])
+        return [float(part) if place % 2 else part for place, part in enumerate(parts)]
+
+    positions = list(range(len(names)))
+    return sorted(positions, key=by_number) if list(names) == sorted(names) else positions
+
+
+def in_reading_order(values: Sequence[Any]) -> list[Any]:
+    return [values[at] for at in reading_order([value_words(value) for value in values])]
 
 
 def one_line(text: str) -> str:

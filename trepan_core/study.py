@@ -84,6 +84,7 @@ class Study:
         return replace(
             settings,
             categorical=tuple(dict.fromkeys([*settings.categorical, *codes])),
+            exclude=tuple(dict.fromkeys([*settings.exclude, *check.kept_from_tree])),
             min_examples_per_node=min(n_examples, speed.examples_per_node(check.oracle.affordable)),
         )
 

@@ -1,5 +1,7 @@
 """TREPAN on two columns, step by step."""
 
+from typing import Any
+
 import streamlit as st
 
 from dashboard.charts.lesson_map import lesson_map
@@ -23,6 +25,22 @@ STAGES = {
     "4. Split or stop": "If the model gives one answer nearly everywhere in the leaf, it stays a leaf. "
     "Otherwise it splits in two, and we pick again.",
 }
+DEFAULTS = {"lesson_model": "Wave", "lesson_nodes": 15, "lesson_examples": 500, "lesson_conditions": 3}
+LESSONS: dict[str, tuple[dict[str, Any], str]] = {
+    "1. Why ask the model": (
+        {"lesson_examples": 0},
+        f"With only {N_REAL} rows to go by, the tree stops early. Now raise MIN\\_EXAMPLES\\_PER\\_NODE.",
+    ),
+    "2. A staircase in one test": (
+        {"lesson_model": "Slope", "lesson_nodes": 3},
+        "One test of “at least 2 of these 3” cuts a staircase. Now raise MAX\\_NODES.",
+    ),
+    "3. Fewer nodes": (
+        {"lesson_model": "Corner", "lesson_conditions": 1},
+        "With one condition in a test, the corner takes five nodes. Now allow two, and it takes three.",
+    ),
+}
+"""How each differs from the defaults, and what to see. Each sets every control, so none spoils the next."""
 
 
 # No visitor's data is in a lesson, so a class can share them.
@@ -31,27 +49,34 @@ def lesson_job(model: str, max_nodes: int, min_examples: int, max_conditions: in
     return Job(lambda _: lesson(model, Settings(max_nodes, min_examples, max_conditions)))
 
 
+def tied(key: str) -> dict[str, Any]:
+    return kept(choices, key, DEFAULTS[key])
+
+
 choices = current_visit().choices
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+    for title, (changes, _) in LESSONS.items():
+        st.button(title, on_click=callback(choices.update, DEFAULTS | changes), size="small")
+    now = {key: choices.get(key, default) for key, default in DEFAULTS.items()}
+    hints = (hint for changes, hint in LESSONS.values() if now == DEFAULTS | changes)
+    st.caption(next(hints, "Each button sets up a lesson."))
+
 model_box, nodes_box, examples_box, conditions_box = st.columns(4, gap="medium")
 with model_box.container(gap="xxsmall"):
-    model = st.segmented_control(
-        "The model", MODELS, required=True, width="stretch", **kept(choices, "lesson_model", "Wave")
-    )
+    model = st.segmented_control("The model", MODELS, required=True, width="stretch", **tied("lesson_model"))
     st.caption("It says whether a plant thrives. TREPAN cannot see its boundary; it can only ask.")
 with nodes_box.container(gap=None):
-    max_nodes = st.slider(SETTINGS["max_nodes"].label, 1, 41, step=2, **kept(choices, "lesson_nodes", 15))
+    max_nodes = st.slider(SETTINGS["max_nodes"].label, 1, 41, step=2, **tied("lesson_nodes"))
     st.caption("More nodes hug the curve more closely, and take longer to read.")
 with examples_box.container(gap=None):
     examples = st.select_slider(
         SETTINGS["min_examples_per_node"].label,
         (0, 30, 100, 200, 500, 1_000),
-        **kept(choices, "lesson_examples", 500),
+        **tied("lesson_examples"),
     )
     st.caption("At 0, deep splits rest on a handful of real rows. Queries fill the gaps.")
 with conditions_box.container(gap=None):
-    conditions = st.slider(
-        f"{SETTINGS['max_conditions'].label} · m of n", 1, 5, **kept(choices, "lesson_conditions", 3)
-    )
+    conditions = st.slider(f"{SETTINGS['max_conditions'].label} · m of n", 1, 5, **tied("lesson_conditions"))
     st.caption("One cuts straight across. “At least 2 of these 3” cuts a staircase: try Slope.")
 
 recipe = model, max_nodes, examples, conditions
@@ -63,7 +88,7 @@ def map_and_tree(result: Lesson) -> None:
     with tree_box:
         steps = result.explanation.steps
         shown = growth_view(
-            steps, run_id=str(recipe), key="lesson", report_steps=True, height=480, fill_but=190
+            steps, run_id=str(recipe), key="lesson", report_steps=True, height=480, fill_but=235
         )
     with map_box.container(gap="xxsmall", height="stretch"):
         fidelity = result.explanation.held_out.by_step[shown.step]

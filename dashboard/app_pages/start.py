@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from dashboard.sections.common.frame import expiry_note
+from dashboard.sections.common.undo import undo_line
 from dashboard.sections.start.check_card import check_card
 from dashboard.sections.start.demo_cards import demo_cards
 from dashboard.sections.start.model_card import model_card
@@ -12,12 +14,14 @@ from dashboard.sections.start.uploads import receive
 from dashboard.state.visitors import current_visit
 
 visit = current_visit()
-receive("table", lambda file: visit.load(visit.inputs.with_table(file)))
+receive("table", visit.give_table)
 receive("model", lambda *files: visit.load(visit.inputs.with_parts(*files)))
-receive("test", lambda file: visit.load(visit.inputs.changed(test=file)))
+receive("test", visit.give_test_table)
 if visit.loading:
     visit.loading.wait(0.3)  # Most changes take less, and then the page need not flicker.
 intake = visit.current_intake
+undo_line(visit)
+expiry_note(visit)
 
 st.header("See what your model does, in rules that you can read aloud", anchor=False)
 st.markdown(

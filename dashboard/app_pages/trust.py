@@ -41,7 +41,7 @@ fidelity, rules, differences, stability, download = st.tabs(
 
 if fidelity.open:
     with fidelity:
-        key_figures(explanation, model_is_ours=bool(workspace.intake and workspace.intake.inputs.is_ours))
+        key_figures(explanation, is_unseen=workspace.inputs.is_held_out_unseen)
         fidelity_charts(explanation, Cases.held_out(study, tree) if study and not tree.classes else None)
 
 if rules.open:

@@ -3,18 +3,20 @@
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from threading import Lock
-from typing import Self
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 import pandas as pd
 
-from dashboard.state.inputs import Inputs
-from trepan_core.errors import ModelError, TableError
+from dashboard.state.inputs import Columns, Inputs
+from dashboard.state.new_table import columns_in, read_new_table
+from trepan_core.errors import ModelError, SettingsError, TableError
 from trepan_core.models import Finding, Model, ModelCheck, load_model
 from trepan_core.models.check import CheckError
 from trepan_core.study import Study
 from trepan_core.tables import read_table
 from trepan_core.tables.notes import table_notes
+from trepan_core.tables.reading.recognition import read_test_table, sheets_in
 from trepan_core.tables.roles import Role, guess_roles
 
 
@@ -23,9 +25,12 @@ class Intake:
     """As far as the inputs got. Without a study, something is missing or a finding says what is wrong."""
 
     inputs: Inputs
+    """Those that were given, less what a new table has no use for."""
     rows: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
     guessed_roles: dict[str, Role] = field(default_factory=dict)
+    sheets: list[str] = field(default_factory=list)
+    test_sheets: list[str] = field(default_factory=list)
     model: Model | None = None
     check: ModelCheck | None = None
     findings: tuple[Finding, ...] = ()
@@ -40,13 +45,16 @@ class Intake:
                 stage()
             except ModelError as error:
                 intake.findings += (Finding.of(error),)
-            except TableError as error:
+            except (TableError, SettingsError) as error:
                 intake.findings += (Finding("stop", str(error)),)
         return intake
 
     @property
     def roles(self) -> dict[str, Role]:
-        return self.check.roles if self.check else self.guessed_roles | self.given_roles
+        if self.check is None:
+            return self.guessed_roles | self.given_roles
+        # The model may get a column all the same, but the visitor must see their choice to take it back.
+        return self.check.roles | dict.fromkeys(self.check.kept_from_tree, Role.IGNORED)
 
     @property
     def label(self) -> str | None:
@@ -56,33 +64,85 @@ class Intake:
     def given_roles(self) -> dict[str, Role]:
         return {name: Role(role) for name, role in self.inputs.roles.items() if name in self.guessed_roles}
 
+    @property
+    def hold_out_by(self) -> str | None:
+        return self._if_present(self.inputs.hold_out_by)
+
+    @property
+    def predictions(self) -> str | None:
+        return self._if_present(self.inputs.options.predictions)
+
+    @property
+    def columns(self) -> Columns:
+        return frozenset() if self.rows is None else columns_in(self.rows)
+
+    @property
+    def basis(self) -> dict[str, object]:
+        """All that a tree and its figures depend on besides the settings, by the words for it."""
+        inputs, study = self.inputs, self.study
+        assert study is not None
+        return {
+            "the table": inputs.table and inputs.table.digest,
+            "the model": {file.digest for file in inputs.model},
+            "the test table": inputs.test and (inputs.test.digest, inputs.test_sheet),
+            "the reading options": inputs.reading,
+            "the label": self.label,
+            "the model options": self._options,
+            "the roles of the columns": self.roles,
+            # A slow model is asked about as many as it has time for.
+            "the held-out rows": (self.hold_out_by, len(study.growth), len(study.held_out)),
+        }
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return asdict(self.inputs.options) | {"predictions": self.predictions}
+
+    def _if_present(self, column: str | None) -> str | None:
+        return column if column in self.guessed_roles else None
+
     def _read(self, earlier: "Intake") -> None:
-        table, reading = self.inputs.table, self.inputs.reading
-        if earlier.rows is not None and (table, reading) == (earlier.inputs.table, earlier.inputs.reading):
+        table, test, before = self.inputs.table, self.inputs.test, earlier.inputs
+        if table is None:
+            return
+        self.sheets = earlier.sheets if table == before.table else sheets_in(table.content)
+        if test:
+            self.test_sheets = earlier.test_sheets if test == before.test else sheets_in(test.content)
+        if self.inputs.former_columns:
+            self.rows, self.inputs = read_new_table(table, self.inputs)
+        elif earlier.rows is not None and (table, self.inputs.reading) == (before.table, before.reading):
             self.rows, self.notes, self.guessed_roles = earlier.rows, earlier.notes, earlier.guessed_roles
-        elif table:
-            self.rows = read_table(table.open(), **reading)
-            self.notes, self.guessed_roles = table_notes(self.rows), guess_roles(self.rows)
+            return
+        else:
+            self.rows = read_table(table.open(), **self.inputs.reading)
+        self.notes, self.guessed_roles = table_notes(self.rows), guess_roles(self.rows)
 
     def _load(self, earlier: "Intake") -> None:
-        files, options = self.inputs.model, asdict(self.inputs.options)
-        if earlier.model and files == earlier.inputs.model:
-            self.model = earlier.model.with_options(**options)
+        files, before = self.inputs.model, earlier.inputs
+        if earlier.model and (files, self.inputs.options.trust) == (before.model, before.options.trust):
+            self.model = earlier.model.with_options(**self._options)
         elif files:
-            self.model = load_model(*(file.open() for file in files), **options)
+            self.model = load_model(*(file.open() for file in files), **self._options)
 
     def _check(self) -> None:
-        is_column = not self.inputs.model and self.inputs.options.predictions is not None
+        inputs, roles = self.inputs, self.given_roles
+        is_column = not inputs.model and self.predictions is not None
         if self.rows is None or not (self.model or is_column):
             return
-        options = asdict(self.inputs.options) if is_column else {}
-        test = self.inputs.test and read_table(self.inputs.test.open(), **self.inputs.reading)
+        test = inputs.test and read_test_table(inputs.test.open(), inputs.test_sheet, inputs.reading)
+        options = self._options if is_column else {}
+        self._study(test, roles, options)
+        # The role is for this check alone: a network that is trained later gets the column.
+        if self.label and self.label == inputs.not_label and roles.get(self.label) is not Role.LABEL:
+            self._study(test, roles | {self.label: Role.IGNORED}, options)
+        self.findings = self.check.findings if self.check else ()
+
+    def _study(self, test: pd.DataFrame | None, roles: dict[str, Role], options: dict[str, Any]) -> None:
+        self.study = None
         try:
-            self.study = Study(self.rows, self.model, test=test, roles=self.given_roles, **options)
+            self.study = Study(self.rows, self.model, test=test, roles=roles, **options)
             self.check = self.study.check
         except CheckError as error:
             self.check = error.check
-        self.findings = self.check.findings if self.check else ()
 
 
 _shared: WeakValueDictionary[str, Intake] = WeakValueDictionary()
@@ -91,6 +151,8 @@ _sharing = Lock()
 
 def take_in(inputs: Inputs, earlier: Intake | None = None) -> Intake:
     """A class that opens one demo shares one worker process, for as long as anybody has it open."""
+    if earlier and earlier.study and earlier.inputs == inputs:
+        return earlier
     if inputs.shared_as is None:
         return Intake.of(inputs, earlier)
     with _sharing:

@@ -56,6 +56,7 @@ class Visits:
                 self._entries[key] = _Entry()
                 if self.opening:
                     self[key].load(self.opening)
+                self[key].has_expired = bool(token)
             self._entries[key].n_tabs += 1
             self._tidy_later()
             return key

@@ -6,23 +6,23 @@
     workspace.row, workspace.selected        # the row open in what-if; the path of the selected node
     workspace.job(key, work)                 # long work on this tree; `progress.outcome` shows it
 
-Everything that depends on the data hangs from one workspace, which is replaced whole. So new data cannot
-show beside an old tree.
+New inputs give a new workspace, which `carrying.moved` makes from this one. `run` is always about the
+workspace's own rows and model; a pin may be older, and `changed_since` then says so.
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from secrets import token_hex
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from dashboard.state.inputs import Inputs
 from dashboard.state.jobs import Job
+from dashboard.state.run import Run
 from trepan_core.settings import Settings
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
     from trepan_core.evaluation import Sweep
     from trepan_core.evaluation.cases import Cases
-    from trepan_core.growth.steps import Step
     from trepan_core.result import Explanation
     from trepan_core.study import Study
 
@@ -32,53 +32,26 @@ MOST_PINS = 4
 
 
 @dataclass(eq=False)
-class Run:
-    """One growth of one tree. Its steps arrive one by one, and its explanation at the end."""
-
-    settings: Settings
-    steps: list["Step"] = field(default_factory=list)
-    explanation: "Explanation | None" = None
-    job: Job[None] | None = None
-    id: str = field(default_factory=lambda: token_hex(6))
-
-    @classmethod
-    def start(cls, study: "Study", settings: Settings) -> "Run":
-        def grow(job: Job[None]) -> None:
-            chosen = study.settings(**vars(settings))
-            for step in study.grow(chosen, job.cancelled):
-                run.steps.append(step)
-            run.explanation = study.judge(run.steps, chosen)
-
-        run = cls(settings)
-        run.job = Job(grow)
-        return run
-
-    def stop(self) -> None:
-        if self.job:
-            self.job.cancel()
-
-    @property
-    def is_growing(self) -> bool:
-        return self.job is not None and not self.job.is_done
-
-    @property
-    def is_complete(self) -> bool:
-        return self.explanation is not None and self.steps[-1].action == "finish"
-
-
-@dataclass(eq=False)
 class Workspace:
     """A table and a model with their trees, or else a saved tree alone."""
 
     title: str
     run: Run
     intake: "Intake | None" = None
+    inputs: Inputs = field(default_factory=Inputs)
+    """The intake's. They stay when it has been released."""
     selected: str | None = None
     row: dict[str, Any] | None = None
     row_name: str | None = None
     """None once the row is edited."""
     pins: list[Run] = field(default_factory=list)
+    saved: Run | None = None
+    """A tree that was opened from a file. No setting would bring it back, so it stays beside the pins."""
+    absent_exclusions: tuple[str | int, ...] = ()
+    """Columns that the tree may not test, and that the model does not get at present."""
     sweep: "Job[Sweep] | None" = None
+    swept: Settings | None = None
+    """The settings at the start of the sweep."""
     choices: dict[str, Any] = field(default_factory=dict)
     """The values of widgets whose options depend on the data; see `sections.common.widgets.kept`."""
     jobs: dict[Hashable, Job[Any]] = field(default_factory=dict)
@@ -94,18 +67,34 @@ class Workspace:
     def grow(self, settings: Settings) -> None:
         """Grow another tree, unless the one with these settings is already here or on its way."""
         is_here = self.run.is_complete or self.run.is_growing
-        if self.study and not (is_here and settings == self.run.settings):
-            self.show(Run.start(self.study, settings))
+        if self.intake and not (is_here and settings == self.run.settings):
+            self.show(Run.start(self.intake, settings))
 
     def show(self, run: Run) -> None:
-        self._cancel_tree_work()
-        self.run, self.selected, self.jobs = run, None, {}
+        if not self.changed_since(run):
+            self._cancel_tree_work()
+            self.run, self.selected, self.jobs = run, None, {}
+
+    def changed_since(self, run: Run) -> str | None:
+        """The words for the first input that is no longer as it was for that run."""
+        return next((part for part, now in self.run.basis.items() if run.basis.get(part) != now), None)
+
+    @property
+    def can_pin(self) -> bool:
+        return len(self.pins) < MOST_PINS
 
     def pin(self, run: Run) -> None:
-        self.pins = list(dict.fromkeys([*self.pins, run]))[-MOST_PINS:]
+        if self.can_pin and run not in self.pins:
+            self.pins = [*self.pins, run]
 
     def unpin(self, run: Run) -> None:
         self.pins = [pinned for pinned in self.pins if pinned is not run]
+
+    def released(self) -> Self:
+        """A copy with the trees and the files, but no table in memory, no worker and no unfinished work."""
+        run = Run(self.run.settings, basis=self.run.basis) if self.run.is_growing else self.run
+        sweep = self.sweep if self.sweep and self.sweep.result else None
+        return replace(self, run=run, intake=None, sweep=sweep, choices=dict(self.choices), jobs={})
 
     def open_row(self, cases: "Cases", position: int) -> None:
         self.row, self.row_name = cases.row(position), cases.names[position]

@@ -40,7 +40,8 @@ def test_with_nothing_loaded_a_page_offers_a_demo_and_then_shows_it(app, page):
 
 def test_a_saved_tree_works_on_every_page_without_model_or_rows(heart):
     explanation = heart.visit.workspace.explanation
-    heart.go_to("start").upload("saved", "heart.json", explanation.to_json().encode())
+    heart.visit.open_demo(DEMOS[1].inputs)
+    heart.settle().go_to("start").upload("saved", "heart.json", explanation.to_json().encode()).settle()
     assert heart.visit.workspace.study is None
     text = read_everything(heart)
     assert explanation.headline in text
@@ -178,7 +179,7 @@ def test_emptying_a_what_if_field_that_is_never_empty_keeps_its_value(heart):
 
 def test_only_our_own_network_is_said_never_to_have_seen_the_held_out_rows(heart):
     assert "It never saw these rows" in heart.go_to("trust").text
-    heart.visit.load(heart.visit.inputs.with_model(*heart.visit.inputs.model))
+    heart.visit.load(heart.visit.inputs.changed(training=None))
     assert "may have been trained on these rows" in heart.settle().text
 
 
@@ -207,7 +208,7 @@ def test_a_regression_and_its_saved_tree_work_on_every_page(app):
         .settle()
         .text
     )
-    app.go_to("start").upload("saved", "diamonds.json", explanation.to_json().encode())
+    app.go_to("start").upload("saved", "diamonds.json", explanation.to_json().encode()).settle()
     assert explanation.headline in read_everything(app)
 
 

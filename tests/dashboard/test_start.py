@@ -40,7 +40,8 @@ def test_every_demo_passes_the_check_without_a_warning(demo):
 
 def test_uploading_a_demo_s_files_gives_the_demo_s_tree(heart):
     demo_tree = heart.visit.workspace.explanation.tree
-    give(heart.go_to("start"), "table", HEART[0])
+    heart.visit.open_demo(DEMOS[1].inputs)
+    give(heart.settle().go_to("start"), "table", HEART[0])
     assert heart.visit.inputs.model == ()
     workspace = give(heart, "model", HEART[1]).visit.workspace
     assert (workspace.title, workspace.explanation.tree) == ("heart.csv and heart.onnx", demo_tree)
@@ -63,7 +64,7 @@ def test_a_bad_file_gets_a_message_and_what_was_loaded_stays(heart, what, file, 
     assert heart.visit.workspace is before
     if what != "saved":
         assert "the other pages show Heart disease" in heart.text
-        assert not heart.click("Go back").errors
+        assert not heart.click("Go back").settle().errors
     assert "**heart.csv** · 297 rows" in heart.text
 
 

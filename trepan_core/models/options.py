@@ -103,7 +103,7 @@ class ModelOptions:
                 )
         if (names := self.class_names) is not None and not 2 <= len(set(names)) == len(names):
             raise SettingsError(
-                f"Give two or more different names for {mention('class_names')}, not {listed(names) or 'none'}."
+                f"Give two or more different names for {mention('class_names')}, not {listed(names)}."
             )
 
     def changed(self, **options: Any) -> Self:

@@ -25,8 +25,8 @@ ROW, WHAT_IF, LEAF, EQUAL = "A row", "The what-if row", "A leaf", "Equal"
 
 
 def made_up_names(choices: dict[str, Any]) -> list[str]:
-    count = st.number_input("Classes", 2, 100, width=130, **kept(choices, "class_count", 5))
-    return [f"class {number + 1}" for number in range(count)]
+    count = st.number_input("Classes", 2, 100, None, width=130, **kept(choices, "class_count", 5))
+    return [f"class {number + 1}" for number in range(count or 5)]
 
 
 def choose_shape(
@@ -71,12 +71,13 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
         number = st.number_input(
             "Row",
             1,
-            int(rows.index[-1]) + 1,
+            last := int(rows.index[-1]) + 1,
+            None,
             help="The page opens on a row on which the model hesitates.",
             width=140,
-            **kept(choices, "class_row", int(rows.index[_finished(job)]) + 1),
+            **kept(choices, "class_row", int(rows.index[_finished(job)]) + 1, range(1, last + 1)),
         )
-        position = rows.index.searchsorted(number - 1)  # That very row may have been left out.
+        position = rows.index.searchsorted((number or 1) - 1)  # That very row may have been left out.
         answered = study.oracle.real_rows(rows, np.array([position])).answers
         which = f"row {rows.index[position] + 1:,}"
     caption = (

@@ -42,12 +42,15 @@ def kept(
 ) -> dict[str, Any]:
     """The same for a value kept in `choices`: `st.toggle("Play", **kept(visit.choices, "animate", True))`.
 
-    Give `among` if the widget's options can change.
+    Give `among` if the widget's options can change. One that has a default keeps its value when emptied.
     """
+
+    def keep(new: Any) -> None:
+        if new is not None or default is None:
+            choices[key] = new
+
     value = choices.get(key, default)
-    return showing(
-        key, value if among is None or value in among else default, lambda new: choices.update({key: new})
-    )
+    return showing(key, value if among is None or value in among else default, keep)
 
 
 def option_control(option: Option, value: Any, on_change: Callable[[Any], object]) -> None:
@@ -65,8 +68,14 @@ def option_control(option: Option, value: Any, on_change: Callable[[Any], object
             st.selectbox(options=option.choices, index=None, placeholder="Automatic", **tied(chosen))
         case "count":
             low, high = option.bounds
-            start: Any = None if option.default is None else "min"  # None lets the field be emptied
-            st.number_input(min_value=low, max_value=high, value=start, placeholder="No limit", **tied(value))
+            # Unless it starts at None, Streamlit reports its starting value for a field that was emptied.
+            st.number_input(
+                min_value=low,
+                max_value=high,
+                value=None,
+                placeholder="No limit" if option.default is None else None,
+                **tied(value, lambda new: value if new is None and option.default is not None else new),
+            )
         case "names":
             text = ", ".join(map(str, value or ()))
             st.text_input(placeholder="With commas between", **tied(text, lambda new: items_of(new) or None))

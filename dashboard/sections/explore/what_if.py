@@ -15,7 +15,7 @@ from dashboard.sections.common.widgets import kept, showing
 from dashboard.state.workspace import Workspace
 from trepan_core.errors import TableError, TrepanError
 from trepan_core.evaluation.cases import Cases, model_answer
-from trepan_core.phrases import percent, value_words
+from trepan_core.phrases import in_reading_order, percent, value_words
 from trepan_core.tables.schema import Column
 from trepan_core.tree import Tree
 
@@ -38,9 +38,9 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
 
     if cases:
         names = cases.names
-        current = names.index(workspace.row_name) if workspace.row_name in names else None
-        picked = showing("row", current, lambda at: None if at is None else workspace.open_row(cases, at))
-        placeholder = workspace.row_name or "An edited row. Pick another…"
+        # It stays empty: if it held "Row 1", Streamlit would start afresh halfway through typing "Row 125".
+        picked = showing("row", None, lambda at: None if at is None else workspace.open_row(cases, at))
+        placeholder = f"{workspace.row_name or 'An edited row'}. Pick another…"
         st.selectbox(
             "Row",
             range(len(names)),
@@ -96,7 +96,9 @@ def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:
     label, key = markdown_text(column.name), f"cell_{column.name}"
     may_be_empty = column.has_missing or value is None
     if column.kind == "category":
-        options = list(dict.fromkeys([*column.categories, *([] if value is None else [value])]))
+        options = list(
+            dict.fromkeys([*in_reading_order(column.categories), *([] if value is None else [value])])
+        )
         first = None if may_be_empty else 0
         st.selectbox(label, options, first, value_words, placeholder="missing", **showing(key, value, edit))
         return

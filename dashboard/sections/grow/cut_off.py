@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.widgets import showing
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import percent, value_words
+from trepan_core.phrases import in_reading_order, percent, value_words
 from trepan_core.settings import SETTINGS, Settings
 from trepan_core.tables.schema import Category
 from trepan_core.targets.cut_off import CutOff, flagged
@@ -55,7 +55,7 @@ def probability_choices(real: Answers, settings: Settings, change: Callable[...,
 
     st.selectbox(
         SETTINGS["positive"].label,
-        real.classes,
+        in_reading_order(real.classes),
         0 if len(real.classes) == 2 else None,  # Only None lets the choice be cleared.
         value_words,
         placeholder="None",

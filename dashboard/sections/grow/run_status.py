@@ -7,7 +7,8 @@ from dashboard.sections.common.figures import evidence_for, size_of
 from dashboard.sections.common.progress import watch
 from dashboard.sections.common.waiting import show_no_tree
 from dashboard.state.callbacks import callback
-from dashboard.state.workspace import Run, Workspace
+from dashboard.state.run import Run
+from dashboard.state.workspace import MOST_PINS, Workspace
 from trepan_core.result import Explanation
 
 
@@ -21,6 +22,7 @@ def once_grown(workspace: Workspace, explanation: Explanation | None) -> None:
     if explanation:
         # Playback may still be showing an earlier step.
         which = "The finished tree" if workspace.run.is_complete else "The tree so far"
+        which = "The saved tree, on these rows" if workspace.run.as_saved and workspace.study else which
         st.markdown(f":gray[{which}]  \n**{markdown_text(explanation.headline)}**")
         fidelity, tree = explanation.held_out.fidelity, explanation.tree
         # The headline of a tree of numbers has its intervals already.
@@ -39,6 +41,12 @@ def pin_button(workspace: Workspace) -> None:
         workspace.pin(run)
         workspace.choices["comparison"] = "Pinned runs"
 
-    label = "Pinned" if run in workspace.pins else "Pin"
-    is_off = run.explanation is None or run in workspace.pins
-    st.button(label, icon=":material/keep:", on_click=callback(pin), disabled=is_off, width="stretch")
+    is_full = not workspace.can_pin and run not in workspace.pins
+    st.button(
+        "Pinned" if run in workspace.pins else "Pins full" if is_full else "Pin",
+        icon=":material/keep:",
+        help=f"{MOST_PINS} trees are pinned. Unpin one under Pinned runs." if is_full else None,
+        on_click=callback(pin),
+        disabled=run.explanation is None or run in workspace.pins or is_full,
+        width="stretch",
+    )

@@ -12,6 +12,7 @@ from dashboard.server.hosting import is_private
 from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
 from trepan_core.options import as_flags
+from trepan_core.phrases import joined
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
@@ -30,7 +31,12 @@ def check_card(visit: Visit, intake: "Intake | None", is_above_recipe: bool = Fa
         return
     if visit.loading and visit.loading.problem:
         show_problem(visit.loading.problem)
-    if intake and intake.findings:
+    if visit.dropped:
+        dropped = markdown_text(joined(visit.dropped, "and"))
+        st.info(f"This change does away with {dropped}. Undo brings all back.", icon=":material/undo:")
+    if visit.misfit:
+        show_problem(visit.misfit)
+    elif intake and intake.findings:
         for finding in intake.findings:
             _show(finding, visit, intake, is_above_recipe)
     else:
@@ -39,13 +45,19 @@ def check_card(visit: Visit, intake: "Intake | None", is_above_recipe: bool = Fa
             "columns or scale would give a confident tree of the wrong thing."
         )
 
-    if intake and intake.study:
+    if visit.misfit:
+        st.button("Grow a new tree from these files", on_click=callback(visit.leave_saved_tree))
+    elif intake and intake.study:
+        is_saved = visit.workspace is not None and visit.workspace.run.as_saved is not None
         st.button(
-            "Watch the tree grow",
+            "See the saved tree on these rows" if is_saved else "Watch the tree grow",
             icon=":material/account_tree:",
             type="primary",
             on_click=callback(go_to, "grow"),
         )
+    elif visit.workspace and visit.workspace.run.as_saved and not visit.workspace.study:
+        st.caption(f"{markdown_text(visit.workspace.title)} is open, and will be judged on these files.")
+        st.button("Close it, and grow a new tree", on_click=callback(visit.leave_saved_tree))
     elif visit.workspace and visit.inputs.title:
         st.caption(f"Until the check passes, the other pages show {markdown_text(visit.workspace.title)}.")
         st.button("Go back to that", icon=":material/undo:", on_click=callback(visit.go_back))

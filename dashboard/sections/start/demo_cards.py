@@ -40,6 +40,6 @@ def download_file(file: File, key: str) -> None:
 
 
 def _open(demo: Demo, then: str | None) -> None:
-    current_visit().load(demo.inputs)
+    current_visit().open_demo(demo.inputs)
     if then:
         go_to(then)

@@ -12,6 +12,7 @@ from dashboard.sections.common.widgets import kept, option_control, showing
 from dashboard.sections.start.demo_cards import download_file
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
+from dashboard.state.inputs import Training
 from dashboard.state.visit import Visit
 from trepan_core.models.options import MODEL_OPTIONS
 
@@ -22,9 +23,8 @@ if TYPE_CHECKING:
 def model_card(visit: Visit, intake: "Intake | None") -> None:
     inputs = visit.inputs
     drop_zone("model", "Model", several=True)
-    if inputs.is_ours:
-        download_file(inputs.model[0], key="our_network")
-        st.caption(inputs.about_model or "A small network, trained on this table without its held-out rows.")
+    if inputs.training:
+        _our_network(visit, inputs.training)
     elif inputs.model:
         with st.container(horizontal=True, gap="xsmall"):
             for file in inputs.model:
@@ -42,7 +42,7 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
             "ONNX, skops, torch, safetensors, XGBoost, LightGBM, CatBoost or a zipped MLflow folder; pickle "
             "or Keras if you trust the file. Add any scalers and encoders too."
         )
-    if intake and intake.rows is not None and not inputs.is_ours:
+    if intake and intake.rows is not None and not inputs.training:
         _predictions(visit, intake)
 
     if (training := visit.training) and not training.is_done:
@@ -66,9 +66,22 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
         )
 
 
+def _our_network(visit: Visit, training: Training) -> None:
+    inputs = visit.inputs
+    with st.container(horizontal=True, gap="small"):
+        download_file(inputs.model[0], key="our_network")
+        if training.outcome:
+            remove = callback(visit.load, inputs.with_model())
+            st.button("Remove", "remove_network", on_click=remove, type="tertiary", icon=":material/close:")
+    if training.split == inputs.split:
+        st.caption(training.outcome or "A small network, trained on this table without its held-out rows.")
+    else:
+        st.caption("A small network, trained before the rows changed. It may have seen the held-out ones.")
+
+
 def _predictions(visit: Visit, intake: "Intake") -> None:
     option, inputs = MODEL_OPTIONS["predictions"], visit.inputs
-    chosen = intake.check.predictions if intake.check else inputs.options.predictions
+    chosen = intake.check.predictions if intake.check else intake.predictions
     st.selectbox(
         "Proof: a column of its predictions" if inputs.model else "Or a column of its predictions",
         list(intake.roles),

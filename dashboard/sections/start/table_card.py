@@ -8,10 +8,11 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.messages import message_text
 from dashboard.sections.common.widgets import option_control, showing
+from dashboard.sections.start.held_out import held_out_choices, sheet_picker
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
 from dashboard.state.visit import Visit
-from trepan_core.tables.reading.options import READING_OPTIONS
+from trepan_core.tables.reading.options import READING_OPTIONS, SHEET
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
@@ -27,52 +28,47 @@ def table_card(visit: Visit, intake: "Intake | None") -> None:
             "CSV, Excel, Parquet, ARFF or .npy, with the columns that the model takes. A label is optional."
         )
         return
-    name = markdown_text(visit.inputs.table.name)
-    if intake and intake.rows is not None:
-        st.markdown(
-            f":material/table: **{name}** · {len(intake.rows):,} rows, {intake.rows.shape[1]:,} columns"
-        )
+    # One container, so that an open popover keeps its place whatever is said above it.
+    with st.container():
+        _summary(visit, intake, markdown_text(visit.inputs.table.name))
+    with st.container(horizontal=True, gap="xsmall"):
+        with st.popover("Reading options"):
+            for option in (one for one in READING_OPTIONS.values() if one is not SHEET):
+                value = visit.inputs.reading.get(option.name)
+                option_control(option, value, partial(_read_with, visit, option.name))
+        with st.popover("Held-out rows"):
+            held_out_choices(visit, intake)
+
+
+def _summary(visit: Visit, intake: "Intake | None", name: str) -> None:
+    if intake is None:
+        return
+    if (rows := intake.rows) is not None:
+        st.markdown(f":material/table: **{name}** · {len(rows):,} rows, {rows.shape[1]:,} columns")
+    elif len(intake.sheets) > 1:
+        st.markdown(f":material/table: **{name}** · {len(intake.sheets):,} sheets")
+    else:
+        st.markdown(f":red[:material/error:] **{name}** cannot be read")
+    chosen = visit.inputs.reading.get(SHEET.name)
+    sheet_picker(SHEET, intake.sheets, chosen, partial(_read_with, visit, SHEET.name))
+    if rows is not None:
         label = showing("label", intake.label, partial(_choose_label, visit, intake.label))
         st.selectbox(
             "Label: the column with the true answer", list(intake.roles), None, placeholder="None", **label
         )
         for note in intake.notes:
             st.caption(f":material/info: {message_text(note)}")
-    elif intake:
-        st.markdown(f":red[:material/error:] **{name}** cannot be read")
-    with st.container(horizontal=True, gap="xsmall"):
-        with st.popover("Reading options"):
-            _reading_options(visit)
-        with st.popover("Test table"):
-            _test_table(visit)
 
 
 def _choose_label(visit: Visit, old: str | None, new: str | None) -> None:
-    # Left without a role, the old label would be taken for the label again.
-    if column := new or old:
-        visit.load(visit.inputs.with_role(column, "label" if new else "ignored"))
+    if new:
+        visit.load(visit.inputs.with_role(new, "label"))
+    elif old:
+        visit.load(visit.inputs.without_label(old))
 
 
-def _reading_options(visit: Visit) -> None:
-    def change(name: str, value: str | None) -> None:
-        reading = {**visit.inputs.reading, name: value or ""}
-        # These can rename the columns, and move the rows that a network of ours was kept from.
-        visit.load(visit.inputs.changed(reading=reading, roles={}, is_ours=False))
-
-    for name, option in READING_OPTIONS.items():
-        option_control(option, visit.inputs.reading.get(name) or None, partial(change, name))
-
-
-def _test_table(visit: Visit) -> None:
-    st.caption("A quarter of the rows is set aside to judge the tree, unless you give other rows for that.")
-    drop_zone("test", "Test table")
-    if test := visit.inputs.test:
-        without = visit.inputs.changed(test=None)
-        st.button(
-            f"Remove {markdown_text(test.name)}",
-            icon=":material/close:",
-            on_click=callback(visit.load, without),
-        )
+def _read_with(visit: Visit, name: str, value: str | None) -> None:
+    visit.load(visit.inputs.with_reading(name, value))
 
 
 def columns_and_rows(visit: Visit, intake: "Intake") -> None:
@@ -84,6 +80,8 @@ def columns_and_rows(visit: Visit, intake: "Intake") -> None:
     def change_roles() -> None:
         inputs = intake.inputs
         for position, edit in st.session_state[key]["edited_rows"].items():
+            if names[position] == intake.label:
+                inputs = inputs.without_label(names[position])
             inputs = inputs.with_role(names[position], edit["Role"])
         visit.load(inputs)
 

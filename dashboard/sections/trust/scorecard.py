@@ -11,9 +11,10 @@ from dashboard.charts.tree_against_model import tree_against_model
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.figures import evidence_for
 from trepan_core.evaluation.cases import Cases
-from trepan_core.evaluation.scorecard import constant_answer
-from trepan_core.phrases import percent
+from trepan_core.evaluation.scorecard import Scorecard, constant_answer
+from trepan_core.phrases import counted, percent, reading_order
 from trepan_core.result import Explanation
+from trepan_core.reuse import OTHER_ROWS
 from trepan_core.targets.scores import Score
 
 MOST_LINES = 12
@@ -30,7 +31,8 @@ _NUMBER_TITLES = (
 _NOT_THE_WORLD = "The tree describes the model, not the world."
 
 
-def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
+def key_figures(explanation: Explanation, is_unseen: bool) -> None:
+    """`is_unseen` is whether the model is known never to have seen the held-out rows."""
     card = explanation.held_out
     grid = st.grid(4 if card.typical_miss else 3, min_column_width=240)
 
@@ -40,14 +42,14 @@ def key_figures(explanation: Explanation, model_is_ours: bool) -> None:
             st.caption(f"{evidence_for(score)}. {remark}")
 
     titles = _NUMBER_TITLES if card.typical_miss else _CLASS_TITLES
-    figure(titles[0], card.fidelity, "No split was chosen by these rows.")
+    is_fair = OTHER_ROWS not in explanation.provenance.warnings
+    figure(titles[0], card.fidelity, "No split was chosen by these rows." * is_fair)
     if card.typical_miss:
         figure("Typical miss, tree from model", card.typical_miss, "Half of the rows are nearer.")
     if card.model_accuracy and card.tree_accuracy:
-        unseen = model_is_ours and not explanation.provenance.has_test_table
         remark = (
             "It never saw these rows."
-            if unseen
+            if is_unseen
             else "It may have been trained on these rows, which would flatter it."
         )
         figure(titles[1], card.model_accuracy, remark)
@@ -81,10 +83,14 @@ def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
         )
 
     title, caption = "By class", "How often the tree follows when the model gives each class."
+    labels, is_long = reading_order(names), len(names) > MOST_LINES and not card.ranges
     if card.ranges:
         title, caption = "By size", "The typical miss when the model's answer lies in each band."
+    elif is_long:
+        given = [at for at in labels if card.by_class[at].count]
+        labels = sorted(given, key=lambda at: card.by_class[at].value)[:MOST_LINES]
+        caption += f" The {len(labels)} weakest of {len(names):,}."
     with _card(left, title, caption):
-        labels = _largest([score.count for score in card.by_class])
         picked = (
             [names[at] for at in labels],
             [card.by_class[at] for at in labels],
@@ -92,9 +98,13 @@ def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
         )
         show_chart(scores(*picked), caption, "by_class")
 
-    if not card.ranges:
+    if is_long:
+        with _card(left, "Who answers what", "The commonest differences: the model's class → the tree's."):
+            _differences(card, names)
+    elif not card.ranges:
         with _card(left, "Who answers what", "Held-out rows. Off the diagonal, tree and model differ."):
-            show_chart(confusion(card.confusion_matrix(), names), "The confusion matrix of model and tree")
+            matrix = card.confusion_matrix()[labels][:, labels]
+            show_chart(confusion(matrix, picked[0]), "The confusion matrix of model and tree")
 
     with _card(right, "Columns that the tree leans on", "Fidelity lost when a column is shuffled."):
         if card.importance:
@@ -122,8 +132,15 @@ def _card(column: DeltaGenerator, title: str, caption: str) -> DeltaGenerator:
     return column.card(title, caption=caption, height="content")
 
 
-def _largest(sizes: list[int]) -> list[int]:
-    positions = sorted(sorted(range(len(sizes)), key=lambda at: -sizes[at])[: 2 * MOST_LINES])
-    if len(positions) < len(sizes):
-        st.caption(f"The {len(positions)} commonest of {len(sizes):,}.")
-    return positions
+def _differences(card: Scorecard, names: list[str]) -> None:
+    """In a matrix of many classes, the few cells that matter are too small to read."""
+    pairs = sorted((one for one in card.confusion if one[0] != one[1]), key=lambda one: -one[2])
+    if not pairs:
+        st.caption("Tree and model agree on every held-out row.")
+        return
+    shown, rest = pairs[:MOST_LINES], pairs[MOST_LINES:]
+    titles, counts = [f"{names[model]} → {names[tree]}" for model, tree, _ in shown], [n for *_, n in shown]
+    chart = ranking(titles, counts, [counted(count, "row") for count in counts])
+    show_chart(chart, "The pairs of classes on which model and tree differ most", "differences")
+    if rest:
+        st.caption(f"And {counted(sum(n for *_, n in rest), 'row')} in {counted(len(rest), 'other pair')}.")

@@ -13,6 +13,7 @@ from trepan_core.export.pictures.excerpt import Excerpt, excerpt_of
 from trepan_core.export.pictures.layout import LEVEL_GAP, lay_out
 from trepan_core.export.pictures.palette import FAINT_INK, INK, LINE, PAPER
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE, text_width, wrap
+from trepan_core.phrases import reading_order
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.nodes import YES
 
@@ -89,8 +90,8 @@ class _Picture:
         ])  # fmt: skip
 
     def _legend_places(self) -> Iterator[tuple[int, str, float, int]]:
-        labels = range(len(names := self.tree.target.legend))
-        listed = labels if len(labels) <= 12 else sorted({node.label for node in self.excerpt.nodes})
+        names, answered = self.tree.target.legend, {node.label for node in self.excerpt.nodes}
+        listed = [label for label in reading_order(names) if len(names) <= 12 or label in answered]
         x, y = _MARGIN + text_width(_LEGEND_TITLE) + 12, _MARGIN + 4
         for label in listed:
             name = " ".join(wrap(names[label], 140, max_lines=2))

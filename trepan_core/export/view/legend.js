@@ -5,9 +5,8 @@ import { clamp, html, swatch } from "./dom.js";
 const MOST_CLASSES_LISTED = 12;
 
 /** `onPoint` gets the class under the pointer or the keyboard's focus, and null when it leaves. */
-export function legendItems(classes, answered, onPoint) {
-  const labels =
-    classes.length > MOST_CLASSES_LISTED ? [...answered].sort((a, b) => a - b) : [...classes.keys()];
+export function legendItems({ classes, legend }, answered, onPoint) {
+  const labels = legend.filter((label) => classes.length <= MOST_CLASSES_LISTED || answered.has(label));
   const items = labels.slice(0, MOST_CLASSES_LISTED).map((label) => {
     const { name, colour } = classes[label];
     const [enter, leave] = [() => onPoint(label), () => onPoint(null)];

@@ -8,7 +8,7 @@ from trepan_core.export.pictures.cards import Card, card_of, edge_width
 from trepan_core.export.pictures.layout import COLUMN_GAP, LEVEL_GAP, lay_out
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE
 from trepan_core.growth.steps import Step
-from trepan_core.phrases import percent
+from trepan_core.phrases import percent, reading_order
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.condition_text import inline_words
 
@@ -80,6 +80,7 @@ def _scene(tree: Tree, cards: Mapping[str, Card], frames: list[dict[str, Any]]) 
         "font": f"{FONT_SIZE}px {FONT}",
         "note": tree.target.note,
         "classes": [{"name": name, "colour": colour} for name, colour in classes],
+        "legend": reading_order(tree.target.legend),
     }
 
 

@@ -109,7 +109,7 @@ export class TreeView {
 
   #showStep(milliseconds) {
     this.drawn = this.#content;
-    const { frames, places, gaps, classes, note } = this.scene;
+    const { frames, places, gaps, note } = this.scene;
     const position = this.player?.position ?? 0;
     const { action, path } = frames[position];
     this.acting = action === "split" || action === "close" ? path : null;
@@ -120,7 +120,7 @@ export class TreeView {
     );
     const answered = new Set([...this.outline.nodes.values()].map((node) => node.label));
     this.#pointedClass = null;
-    this.#legend.replaceChildren(...legendItems(classes, answered, (label) => this.#pointAt(label)));
+    this.#legend.replaceChildren(...legendItems(this.scene, answered, (label) => this.#pointAt(label)));
     this.#note.textContent = note;
     set(this.element, { "data-nodes": this.outline.nodes.size });
     this.#open(milliseconds);

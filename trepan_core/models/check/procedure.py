@@ -133,7 +133,9 @@ def _check(
         ):
             return _check(oracle, table, None, roles, infer_label=False)
         check = _with_recipe(check, columns, settled)
-        findings += _judge_columns(check, columns, settled, roles)
+        ignored = tuple(name for name in check.features if roles.get(name) == Role.IGNORED)
+        check = replace(check, kept_from_tree=ignored)
+        findings += _judge_columns(check, columns, settled)
         findings += settled.findings
         if all(finding.level != "stop" for finding in findings):
             check, said = _adopted(check, trials, settled, truth)
@@ -224,12 +226,9 @@ def _with_recipe(check: ModelCheck, columns: Columns, settled: Settled) -> Model
     )
 
 
-def _judge_columns(
-    check: ModelCheck, columns: Columns, settled: Settled, given: Mapping[str, Role]
-) -> Iterator[Finding]:
-    if revived := [name for name in check.features if given.get(name) == Role.IGNORED]:
-        problem = f"The model takes {listed(revived)}, which therefore cannot be ignored."
-        yield Finding("warning", f"{problem} To keep a column out of the tree, exclude it.")
+def _judge_columns(check: ModelCheck, columns: Columns, settled: Settled) -> Iterator[Finding]:
+    if ignored := check.kept_from_tree:
+        yield Finding("ok", f"The tree ignores {listed(ignored)}, which the model needs and still gets.")
     if settled.differing is not None or not settled.recipe.is_confirmed:
         return
     if unused := [

@@ -36,6 +36,8 @@ class ModelCheck:
     """Rows on which no way of feeding gave that column's answer."""
     lacking: tuple[str, ...] = ()
     """Names of the model's that the table does not have."""
+    kept_from_tree: tuple[str, ...] = ()
+    """Columns that the user marked as ignored, but the model takes. No tree may test them."""
 
     @property
     def model(self) -> Model:
