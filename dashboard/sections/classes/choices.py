@@ -16,7 +16,7 @@ from trepan_core.classtree import BinClassTree, answers
 from trepan_core.classtree.branch_names import branch_words
 from trepan_core.classtree.typed import write_list
 from trepan_core.evaluation.cases import table_of
-from trepan_core.phrases import percent
+from trepan_core.phrases import percent, reading_order
 from trepan_core.tree import Node, Tree
 
 T = TypeVar("T")
@@ -34,8 +34,8 @@ def choose_shape(
 ) -> BinClassTree:
     """The choice goes into `row`, and any lists to type below it. A wrong list raises a TrepanError."""
     ready = {CONFUSIONS: derived} if derived else {}
-    ready[BALANCED] = BinClassTree.balanced(len(names), names=names)
-    ready[CHAIN] = BinClassTree.chain(len(names), names=names)
+    ready[BALANCED] = BinClassTree.balanced(len(names), reading_order(names), names)
+    ready[CHAIN] = BinClassTree.chain(len(names), reading_order(names), names)
     help = "Balanced halves the classes, Chain takes them one by one, and Typed is your own shape."
     help = f"Confusions makes siblings of the classes that the model mixes up. {help}" if derived else help
     with row:

@@ -18,4 +18,11 @@ def undo_line(visit: Visit) -> None:
             st.button("Undo", "undo", on_click=callback(visit.undo), icon=":material/undo:", size="small")
         if future:
             change = markdown_text(future[-1].change)
-            st.button("Redo", "redo", change, callback(visit.redo), icon=":material/redo:", size="small")
+            st.button(
+                "Redo",
+                "redo",
+                help=change,
+                on_click=callback(visit.redo),
+                icon=":material/redo:",
+                size="small",
+            )

@@ -79,11 +79,18 @@ def _pin_buttons(workspace: Workspace, run: Run) -> None:
     elif not workspace.changed_since(run):
         st.button("Return to it", f"return_{run.id}", on_click=callback(workspace.show, run))
     elif run.as_saved:
-        reopen = callback(visit.open_saved, "the saved tree", run.as_saved)
-        st.button("Open it again", f"reopen_{run.id}", on_click=reopen)
+        st.button(
+            "Open it again",
+            f"reopen_{run.id}",
+            on_click=callback(visit.open_saved, "the saved tree", run.as_saved),
+        )
     elif study:
-        regrow = callback(lambda: workspace.grow(fitting_settings(run.settings, study)))
-        st.button("Regrow", f"regrow_{run.id}", "Its settings, on the present rows and model.", regrow)
+        st.button(
+            "Regrow",
+            f"regrow_{run.id}",
+            help="Its settings, on the present rows and model.",
+            on_click=callback(lambda: workspace.grow(fitting_settings(run.settings, study))),
+        )
     if run in workspace.pins:
         st.button("Unpin", f"unpin_{run.id}", on_click=callback(visit.unpin, run))
 
@@ -132,8 +139,11 @@ def sweep_section(workspace: Workspace) -> None:
             "held-out rows play no part, so their figures flatter no cell. "
             f"This one's fidelity is {markdown_text(best.fidelity.figure)}: {evidence_for(best.fidelity)}."
         )
-        use = callback(lambda: workspace.grow(_with_pair_of(best.settings, workspace.run.settings)))
-        st.button("Use these settings", type="primary", on_click=use)
+        st.button(
+            "Use these settings",
+            type="primary",
+            on_click=callback(lambda: workspace.grow(_with_pair_of(best.settings, workspace.run.settings))),
+        )
 
 
 def _with_pair_of(cell: Settings, others: Settings) -> Settings:

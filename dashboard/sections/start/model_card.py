@@ -71,8 +71,13 @@ def _our_network(visit: Visit, training: Training) -> None:
     with st.container(horizontal=True, gap="small"):
         download_file(inputs.model[0], key="our_network")
         if training.outcome:
-            remove = callback(visit.load, inputs.with_model())
-            st.button("Remove", "remove_network", on_click=remove, type="tertiary", icon=":material/close:")
+            st.button(
+                "Remove",
+                "remove_network",
+                on_click=callback(visit.load, inputs.with_model()),
+                type="tertiary",
+                icon=":material/close:",
+            )
     if training.split == inputs.split:
         st.caption(training.outcome or "A small network, trained on this table without its held-out rows.")
     else:
