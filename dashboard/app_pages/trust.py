@@ -42,6 +42,8 @@ fidelity, rules, differences, stability, download = st.tabs(
 if fidelity.open:
     with fidelity:
         key_figures(explanation, is_unseen=workspace.inputs.is_held_out_unseen)
+        if explanation.provenance.about_held_out:
+            st.caption(markdown_text(explanation.provenance.about_held_out))
         fidelity_charts(explanation, Cases.held_out(study, tree) if study and not tree.classes else None)
 
 if rules.open:
