@@ -65,7 +65,8 @@ def judged_again(saved: Explanation, study: Study) -> Explanation:
         warnings.append(f"It was grown from {joined([name for name, _ in then.files], 'and') or 'Python'}.")
     # The tree still comes from where it did, and is unconfirmed if either feeding is.
     recipe = then.recipe if judged.is_confirmed else now.recipe
-    return replace(judged, provenance=replace(then, warnings=tuple(dict.fromkeys(warnings)), recipe=recipe))
+    both = replace(then, warnings=tuple(dict.fromkeys(warnings)), recipe=recipe, about_held_out=None)
+    return replace(judged, provenance=both)
 
 
 def has_same_model(saved: Explanation, study: Study) -> bool:

@@ -121,7 +121,7 @@ class Inputs:
 
     def with_network(self, file: File, outcome: str) -> Self:
         """One that we have just trained on this table."""
-        inputs = self.with_model().with_model(file)
+        inputs = self.changed(model=(file,), options=ModelOptions())
         return inputs.changed(training=Training(inputs.split, outcome))
 
     def with_options(self, **options: Any) -> Self:

@@ -139,7 +139,9 @@ class Intake:
     def _study(self, test: pd.DataFrame | None, roles: dict[str, Role], options: dict[str, Any]) -> None:
         self.study = None
         try:
-            self.study = Study(self.rows, self.model, test=test, roles=roles, **options)
+            self.study = Study(
+                self.rows, self.model, test=test, roles=roles, hold_out_by=self.hold_out_by, **options
+            )
             self.check = self.study.check
         except CheckError as error:
             self.check = error.check

@@ -47,7 +47,8 @@ class Visit:
     def load(self, inputs: Inputs) -> None:
         """Take in the inputs and, if they pass the check, move the workspace to them."""
         with self._changing:
-            if inputs == self.inputs and (self.is_loading or (self.intake and self.intake.study)):
+            intake = self.current_intake
+            if inputs == self.inputs and (self.is_loading or (intake and intake.study)):
                 return
             if self._would_replace_work(inputs):
                 self._remember(change_words(self.inputs, inputs))
@@ -115,7 +116,9 @@ class Visit:
 
             assert intake.rows is not None and intake.label and intake.inputs.table
             # Not the check's roles: it ignores the columns that the last model did not take.
-            network = train_network(intake.rows, intake.label, intake.given_roles, job.report, outputs)
+            network = train_network(
+                intake.rows, intake.label, intake.given_roles, job.report, outputs, intake.hold_out_by
+            )
             file = File(f"{PurePath(intake.inputs.table.name).stem}.onnx", network.content)
             with self._changing:
                 if not job.cancelled.is_set():

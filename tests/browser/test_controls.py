@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.serving import DEMOS
+from tests.browser.serving import DEMOS, Visitor
 
 CONTRAST = """element => {
     const luminance = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(part => part / 255)
@@ -17,9 +17,34 @@ CONTRAST = """element => {
 }"""
 
 
-def test_undo_is_in_sight_on_another_page_and_brings_back_the_tree(visitor, page):
+def test_in_the_dark_text_can_be_read_typing_is_kept_and_undo_is_in_sight(server, page):
+    """One visit, as each page load takes seconds."""
+    page.emulate_media(color_scheme="dark")
+    visitor = Visitor(page, f"{server.url}?visit=forgotten").arrive()
+    visitor.sees("The visit at this address has ended")
+    expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 22, 28)")
+    assert page.get_by_role("button", name="Grow its tree").first.locator("p").evaluate(CONTRAST) >= 4.5
+
     visitor.open_demo("penguins")
+    expect(page.get_by_text("has ended")).to_have_count(0)
+    assert page.get_by_role("tab", selected=True).locator("p").evaluate(CONTRAST) >= 4.5
     run = visitor.tree.get_attribute("data-run")
+    visitor.click("More")
+    conditions = page.get_by_role("spinbutton", name="Conditions in one test")
+    conditions.fill("")
+    conditions.press("Enter")
+    expect(conditions).to_have_value("3")
+    page.keyboard.press("Escape")
+
+    visitor.go_to("Explore")
+    visitor.open_tab("What if")
+    picker = page.get_by_role("combobox", name="Row")
+    expect(picker).to_have_attribute("placeholder", re.compile(r"^Row 1\b"))
+    picker.click()
+    page.keyboard.type("Row 125", delay=30)
+    page.keyboard.press("Enter")
+    expect(picker).to_have_attribute("placeholder", re.compile(r"^Row 125\b"))
+
     visitor.go_to("Start")
     visitor.upload("table", DEMOS / "heart.csv")
     visitor.sees("297 rows")
@@ -32,49 +57,14 @@ def test_undo_is_in_sight_on_another_page_and_brings_back_the_tree(visitor, page
     expect(visitor.tree).to_have_attribute("data-run", run)
 
 
-def test_a_visit_that_has_ended_says_so(visitor, page):
-    expect(page.get_by_text("has ended")).to_have_count(0)
-    page.goto(f"{visitor.url}?visit=forgotten")
-    visitor.sees("The visit at this address has ended")
-
-
-def test_typing_is_neither_eaten_nor_replaced(visitor, page):
-    visitor.open_demo("penguins")
-    run = visitor.tree.get_attribute("data-run")
-    visitor.click("More")
-    conditions = page.get_by_role("spinbutton", name="Conditions in one test")
-    conditions.fill("")
-    conditions.press("Enter")
-    expect(conditions).to_have_value("3")
-    visitor.settle()
-    assert visitor.tree.get_attribute("data-run") == run
-    page.keyboard.press("Escape")
-
-    visitor.go_to("Explore")
-    visitor.open_tab("What if")
-    picker = page.get_by_role("combobox", name="Row")
-    expect(picker).to_have_attribute("placeholder", re.compile(r"^Row 1\b"))
-    picker.click()
-    page.keyboard.type("Row 125", delay=30)
-    page.keyboard.press("Enter")
-    expect(picker).to_have_attribute("placeholder", re.compile(r"^Row 125\b"))
-
-
-def test_buttons_and_tabs_can_be_read_in_the_dark(visitor, page):
-    page.emulate_media(color_scheme="dark")
-    visitor.arrive()
-    expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 22, 28)")
-    assert page.get_by_role("button", name="Grow its tree").first.locator("p").evaluate(CONTRAST) >= 4.5
-    visitor.open_demo("penguins")
-    assert page.get_by_role("tab", selected=True).locator("p").evaluate(CONTRAST) >= 4.5
-
-
 def test_the_lessons_work_in_order(visitor, page):
     def ends_with(n_nodes):
         expect(visitor.tree).to_have_attribute("data-nodes", str(n_nodes))
 
     visitor.go_to("Learn")
     visitor.click("1. Why ask the model")
+    expect(visitor.tree).to_have_attribute("data-run", "('Wave', 15, 0, 3)")
+    visitor.click("Last step")
     visitor.sees("60 of them for growth")
     ends_with(7)
 

@@ -110,7 +110,7 @@ def look_at_everything(visitor):
     for tab, text in {
         "What if": "The model agrees",
         "All rules": "Model agrees",
-        "Rows at this node": "Real rows that meet",
+        "Rows at this node": "which meet this rule",
     }.items():
         visitor.open_tab(tab)
         expect(visitor.page.get_by_text(text).first).to_be_attached()

@@ -71,6 +71,19 @@ def test_an_old_sweep_says_so_and_changes_only_its_two_settings(heart, monkeypat
     )
 
 
+def test_rows_that_belong_together_are_held_out_together_and_a_network_must_be_trained_anew(app):
+    visits = pd.concat(
+        [ROWS[:60].assign(patient=range(100, 160), age=ROWS["age"] + later) for later in range(4)]
+    )
+    app.visit.load(Inputs(csv(visits)).with_role("diagnosis", "label").with_role("patient", "ignored"))
+    app.settle().click("No model?").settle().widget("selectbox", "hold_out_by").select("patient")
+    assert "It may have seen the held-out ones" in app.run().settle().text
+    assert app.visit.workspace.study.held_out.groups.value_counts().tolist() == [4] * 15
+    assert "may have been trained on these rows" in app.go_to("trust").text
+    app.go_to("start").click("Train a network instead").settle()
+    assert "It never saw these rows" in app.go_to("trust").text
+
+
 def fidelity_charts(app, n_classes):
     """For classes "k1", "k2", … that are bands of x, but for some rows of k9 that lie in k2's band."""
     x = np.repeat(np.arange(1, n_classes + 1), 40)

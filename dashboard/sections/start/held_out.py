@@ -31,6 +31,16 @@ def held_out_choices(visit: Visit, intake: "Intake | None") -> None:
             icon=":material/close:",
             on_click=callback(lambda: change(test=None, test_sheet=None)),
         )
+    if intake and intake.rows is not None:
+        st.selectbox(
+            "Hold out together",
+            list(intake.roles),
+            None,
+            help="A column whose equal values mark rows that belong together, such as one patient's visits. "
+            "They stay on one side, so that the tree is judged on patients that it has not seen.",
+            placeholder="None",
+            **showing("hold_out_by", intake.hold_out_by, lambda name: change(hold_out_by=name)),
+        )
 
 
 def sheet_picker(
