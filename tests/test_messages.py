@@ -4,6 +4,7 @@ import ast
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import trepan_core
@@ -45,6 +46,18 @@ def test_python_gets_the_keyword_and_the_command_line_the_flag(capsys):
         Settings(max_nodes=0)
     assert main(["rows.csv", "--max-nodes", "0"]) == 2
     assert capsys.readouterr().err.startswith("error: --max-nodes is 0.")
+
+
+def test_the_command_line_takes_a_sheet_for_each_table(capsys, demos, tmp_path):
+    rows, book = pd.read_csv(demos / "heart.csv"), str(tmp_path / "book.xlsx")
+    with pd.ExcelWriter(book) as writer:
+        rows[:200].to_excel(writer, sheet_name="train", index=False)
+        rows[200:].to_excel(writer, sheet_name="exam", index=False)
+    command = [book, "--sheet", "train", "--test", book, "--predictions", "diagnosis", "--max-nodes", "1"]
+    assert main(command) == 2
+    assert "Choose one under --test-sheet." in capsys.readouterr().err
+    assert main([*command, "--test-sheet", "exam"]) == 0
+    assert " of 97" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

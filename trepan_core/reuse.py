@@ -8,7 +8,7 @@ import numpy as np
 
 from trepan_core.errors import ModelError, SettingsError, TableError
 from trepan_core.growth.loop import refuse_excess
-from trepan_core.phrases import joined, listed
+from trepan_core.phrases import listed
 from trepan_core.result import Explanation, Provenance
 from trepan_core.settings import DEFAULTS, SETTINGS, Settings
 from trepan_core.study import Study
@@ -17,8 +17,8 @@ from trepan_core.targets.choice import target_for
 from trepan_core.tree import Tree
 
 OTHER_ROWS = (
-    "This saved tree is judged on other rows than when it was grown. If it grew from some of them, "
-    "they flatter its figures."
+    "This saved tree is judged with other files or options than it was grown with. If it grew from some of "
+    "these rows, they flatter its figures."
 )
 _COLUMN_LISTS = [name for name, option in SETTINGS.items() if option.kind == "names"]
 
@@ -62,7 +62,7 @@ def judged_again(saved: Explanation, study: Study) -> Explanation:
         return judged
     warnings = [*then.warnings, *now.warnings, OTHER_ROWS]
     if not has_same_model(saved, study):
-        warnings.append(f"It was grown from {joined([name for name, _ in then.files], 'and') or 'Python'}.")
+        warnings.append("Nothing shows that this is the model that the saved tree was grown from.")
     # The tree still comes from where it did, and is unconfirmed if either feeding is.
     recipe = then.recipe if judged.is_confirmed else now.recipe
     both = replace(then, warnings=tuple(dict.fromkeys(warnings)), recipe=recipe, about_held_out=None)
