@@ -244,7 +244,7 @@ def test_each_estimator_points_to_the_other():
     classifier = XGBClassifier(n_estimators=2).fit(NUMBERS, PRICE > 2_000)
     with pytest.raises(ModelError, match="Use TrepanClassifier, or name one of them in probability_of"):
         TrepanRegressor(classifier).fit(NUMBERS)
-    with pytest.raises(ModelError, match="set probability_of"):
+    with pytest.raises(ModelError, match="set the option `probability_of`"):
         explain(NUMBERS, classifier, outputs="number")
 
 

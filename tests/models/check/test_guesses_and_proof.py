@@ -332,7 +332,7 @@ def test_a_forest_that_lost_its_scaler_shows_it_without_a_label():
 def test_letters_in_another_code_page_stop_the_run(cities, encoding, train):
     rows, y = people(cities=cities)
     model, file = train(rows, y), as_file(rows.assign(y=y), encoding)
-    with pytest.raises(FixableError, match=r'"encoding".*does not know'):
+    with pytest.raises(FixableError, match=r"`encoding`.*does not know"):
         explain(read_table(file), model)
     assert explain(read_table(file, encoding), model, **QUICK).is_confirmed
     with pytest.raises(TableError, match="does not know"):
