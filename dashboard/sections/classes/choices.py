@@ -16,7 +16,7 @@ from trepan_core.classtree import BinClassTree, answers
 from trepan_core.classtree.branch_names import branch_words
 from trepan_core.classtree.typed import write_list
 from trepan_core.evaluation.cases import table_of
-from trepan_core.phrases import percent
+from trepan_core.phrases import percent, reading_order
 from trepan_core.tree import Node, Tree
 
 T = TypeVar("T")
@@ -25,8 +25,8 @@ ROW, WHAT_IF, LEAF, EQUAL = "A row", "The what-if row", "A leaf", "Equal"
 
 
 def made_up_names(choices: dict[str, Any]) -> list[str]:
-    count = st.number_input("Classes", 2, 100, width=130, **kept(choices, "class_count", 5))
-    return [f"class {number + 1}" for number in range(count)]
+    count = st.number_input("Classes", 2, 100, None, width=130, **kept(choices, "class_count", 5))
+    return [f"class {number + 1}" for number in range(count or 5)]
 
 
 def choose_shape(
@@ -34,8 +34,8 @@ def choose_shape(
 ) -> BinClassTree:
     """The choice goes into `row`, and any lists to type below it. A wrong list raises a TrepanError."""
     ready = {CONFUSIONS: derived} if derived else {}
-    ready[BALANCED] = BinClassTree.balanced(len(names), names=names)
-    ready[CHAIN] = BinClassTree.chain(len(names), names=names)
+    ready[BALANCED] = BinClassTree.balanced(len(names), reading_order(names), names)
+    ready[CHAIN] = BinClassTree.chain(len(names), reading_order(names), names)
     help = "Balanced halves the classes, Chain takes them one by one, and Typed is your own shape."
     help = f"Confusions makes siblings of the classes that the model mixes up. {help}" if derived else help
     with row:
@@ -71,12 +71,13 @@ def choose_start(workspace: Workspace, tree: Tree) -> Start:
         number = st.number_input(
             "Row",
             1,
-            int(rows.index[-1]) + 1,
+            last := int(rows.index[-1]) + 1,
+            None,
             help="The page opens on a row on which the model hesitates.",
             width=140,
-            **kept(choices, "class_row", int(rows.index[_finished(job)]) + 1),
+            **kept(choices, "class_row", int(rows.index[_finished(job)]) + 1, range(1, last + 1)),
         )
-        position = rows.index.searchsorted(number - 1)  # That very row may have been left out.
+        position = rows.index.searchsorted((number or 1) - 1)  # That very row may have been left out.
         answered = study.oracle.real_rows(rows, np.array([position])).answers
         which = f"row {rows.index[position] + 1:,}"
     caption = (

@@ -31,6 +31,7 @@ from trepan_core.models.feeding.recipe import Recipe, Sourced
 from trepan_core.models.model import as_model
 from trepan_core.models.oracle import Oracle
 from trepan_core.models.outputs import Decoder
+from trepan_core.options import mention
 from trepan_core.phrases import counted, listed
 from trepan_core.tables.coding import refuse_too_large
 from trepan_core.tables.roles import Role, apply_roles
@@ -76,7 +77,8 @@ def check_model(
             if check.passed and name not in check.features and SURELY_PREDICTIONS.search(name):
                 said = (
                     f"{listed([name])} looks like a column of predictions, but the model does not reproduce "
-                    "it. If they are this model's, name the column under predictions to see where it differs."
+                    f"it. If they are this model's, name the column under {mention('predictions')} to see "
+                    "where it differs."
                 )
                 check = replace(check, findings=(*check.findings, Finding("warning", said)))
         check.oracle.count(counter.n_queries - check.oracle.n_queries)
@@ -131,7 +133,9 @@ def _check(
         ):
             return _check(oracle, table, None, roles, infer_label=False)
         check = _with_recipe(check, columns, settled)
-        findings += _judge_columns(check, columns, settled, roles)
+        ignored = tuple(name for name in check.features if roles.get(name) == Role.IGNORED)
+        check = replace(check, kept_from_tree=ignored)
+        findings += _judge_columns(check, columns, settled)
         findings += settled.findings
         if all(finding.level != "stop" for finding in findings):
             check, said = _adopted(check, trials, settled, truth)
@@ -222,12 +226,9 @@ def _with_recipe(check: ModelCheck, columns: Columns, settled: Settled) -> Model
     )
 
 
-def _judge_columns(
-    check: ModelCheck, columns: Columns, settled: Settled, given: Mapping[str, Role]
-) -> Iterator[Finding]:
-    if revived := [name for name in check.features if given.get(name) == Role.IGNORED]:
-        problem = f"The model takes {listed(revived)}, which therefore cannot be ignored."
-        yield Finding("warning", f"{problem} To keep a column out of the tree, exclude it.")
+def _judge_columns(check: ModelCheck, columns: Columns, settled: Settled) -> Iterator[Finding]:
+    if ignored := check.kept_from_tree:
+        yield Finding("ok", f"The tree ignores {listed(ignored)}, which the model needs and still gets.")
     if settled.differing is not None or not settled.recipe.is_confirmed:
         return
     if unused := [
