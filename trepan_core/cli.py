@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from trepan_core.errors import FixableError, TrepanError, TrepanWarning
 from trepan_core.export import FORMATS, Options
+from trepan_core.export.code.dialects import DIALECTS, STANDARD
 from trepan_core.export.formats import Format, format_of
 from trepan_core.files import write_file
 from trepan_core.models.options import MODEL_OPTIONS
@@ -67,7 +68,8 @@ def _extract(arguments: argparse.Namespace) -> None:
     study = _study(arguments)
     result = _explain(study, study.settings(**vars(settings)))
     rows = example_rows(study, result.tree) if arguments.with_rows else None
-    content = output_format.render(result, Options(arguments.max_depth, arguments.highlight, rows))
+    options = Options(arguments.max_depth, arguments.highlight, rows, arguments.dialect)
+    content = output_format.render(result, options)
     if arguments.output:
         write_file(arguments.output, content)
     else:
@@ -191,6 +193,13 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", metavar="FILE", type=Path, help="Write here, and not to standard output.")
     add("--max-depth", metavar="N", type=int, help="Pictures: the levels to draw below the root.")
     add("--highlight", metavar="PATH", help="Pictures: the answers that lead to a node, such as yny.")
+    add(
+        "--dialect",
+        choices=DIALECTS,
+        default=STANDARD.name,
+        metavar="D",
+        help=f"SQL: the database to write for: {', '.join(DIALECTS)}. Default: {STANDARD.name}.",
+    )
     add(
         "--save-recipe",
         metavar="FILE",

@@ -8,6 +8,7 @@ import pytest
 from tests.export.explanations import explained
 from tests.export.trees import HEART
 from trepan_core import TrepanError
+from trepan_core.cli import main
 from trepan_core.export import FORMATS, Options
 from trepan_core.files import write_file
 
@@ -19,7 +20,7 @@ BEGINNINGS = {
     "png": b"\x89PNG",
     "pdf": b"%PDF",
     "csv": b"\xef\xbb\xbfpath,rule,class",
-    "sql": b"CASE",
+    "sql": b"/*! For MySQL",
     "python": b'"""',
     "html": b"<!doctype html>",
 }
@@ -36,6 +37,14 @@ def test_options_reach_the_pictures():
     assert b"+4 more" in FORMATS["svg"].render(HEART, Options(max_depth=1))
 
 
+def test_the_dialect_reaches_a_saved_file_and_the_command_line(tmp_path, demos, capsys):
+    HEART.save(tmp_path / "tree.sql", dialect="mysql")
+    assert "CAST(`age` AS DOUBLE) <= 54" in (tmp_path / "tree.sql").read_text()
+    files = str(demos / "penguins.csv"), str(demos / "penguins.onnx")
+    assert main([*files, "--max-nodes=3", "--format=sql", "--dialect=tsql"]) == 0
+    assert "THEN N'" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("name", "message"), [("tree.docx", r"one of \.txt, \.json"), ("tree.html", "explain")]
 )
@@ -46,7 +55,8 @@ def test_what_cannot_be_saved_says_why_and_leaves_no_file(tmp_path, name, messag
 
 
 def test_listing_the_formats_imports_nothing_heavy():
-    code = "import sys, trepan_core.export; print(sorted({'numpy', 'pandas', 'graphviz'} & set(sys.modules)))"
+    heavy = {"numpy", "pandas", "graphviz", "sqlglot"}
+    code = f"import sys; from trepan_core.export import FORMATS; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.errors import TrepanError
+from trepan_core.export.code.dialects import STANDARD
 from trepan_core.files import write_file
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class Options:
     """Pictures: the way to pick out, as a node's path or as a row."""
     rows: Any = None
     """The report: a DataFrame to show in it. Without one, it holds no rows."""
+    dialect: str = STANDARD.name
+    """SQL: the database to write for; see `code.dialects.DIALECTS`."""
 
     @property
     def picture(self) -> dict[str, Any]:
@@ -72,7 +75,7 @@ FORMATS = {entry.name: entry for entry in (
     Format("csv", ".csv", "text/csv", "A table of the rules, and how each fares on held-out rows",
            lambda result, _: result.to_csv().encode("utf-8-sig")),  # or Excel would garble "≤"
     Format("sql", ".sql", "application/sql", "One SQL CASE expression that gives the tree's answer",
-           lambda result, _: _tree(result).to_sql()),
+           lambda result, options: _tree(result).to_sql(dialect=options.dialect)),
     Format("python", ".py", "text/x-python", "A Python function that gives the tree's answer",
            lambda result, _: _tree(result).to_python()),
     Format("html", ".html", "text/html", "A report that works offline and prints well",

@@ -173,9 +173,9 @@ class Tree:
     def to_dot(self, *, max_depth: int | None = None, highlight: Any = None) -> str:
         return export.to_graphviz(self, max_depth, highlight).source
 
-    def to_sql(self) -> str:
-        """One CASE expression over the table's columns."""
-        return export.to_sql(self)
+    def to_sql(self, *, dialect: str = "standard") -> str:
+        """One CASE expression over the table's columns. `dialect` names the database, such as "mysql"."""
+        return export.to_sql(self, dialect)
 
     def to_python(self) -> str:
         """A module that needs only Python itself, and defines `predict(row: dict)`."""

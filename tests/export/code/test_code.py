@@ -96,10 +96,7 @@ def test_python_imports_nothing():
     assert not any(isinstance(statement, ast.Import | ast.ImportFrom) for statement in statements)
 
 
-def test_sql_refuses_names_that_a_database_would_misread():
-    twins = replace(HEART, schema=Schema((*HEART.schema.columns, Column("AGE", "number"))))
-    with pytest.raises(TrepanError, match='"age" and "AGE" differ only by case'):
-        twins.to_sql()
+def test_sql_refuses_a_name_that_it_cannot_spell():
     with pytest.raises(TrepanError, match="NUL"):
         named_after("a\0b").to_sql()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trepan_core.export.code.cells import as_written, first_moment_after
+from trepan_core.export.code.cells import as_written, first_moment_after, float32_exception
 from trepan_core.export.code.nesting import Chain, chain_of
 from trepan_core.tables.schema import Column, Schema
 from trepan_core.tree import Condition, Op, Test, Tree
@@ -28,16 +28,22 @@ def is_known(value):
 
 
 def number(value):
+    if is_missing(value):
+        return None
     # A float32 14.8 stands for 14.8, not for 14.8000002.
-    return float(str(value) if getattr(value, "dtype", None) == "float32" else value)
+    if getattr(value, "dtype", None) == "float32" and type(value)(short := f"{{value:.6g}}") == value:
+        return float(short)
+    return float(value)
 
 
-def at_most(value, threshold, if_missing=False):
-    return if_missing if is_missing(value) else number(value) <= threshold
+def at_most(value, threshold, float32=None, if_missing=False):
+    # `float32` is what such a 14.8 becomes as a Python float. It belongs on the other side of the threshold.
+    value = number(value)
+    return if_missing if is_missing(value) else (value <= threshold) != (value == float32)
 
 
-def above(value, threshold, if_missing=False):
-    return if_missing if is_missing(value) else number(value) > threshold
+def above(value, threshold, float32=None, if_missing=False):
+    return if_missing if is_missing(number(value)) else not at_most(value, threshold, float32)
 
 
 def one_of(value, categories, if_missing=False):
@@ -117,16 +123,19 @@ def _condition(condition: Condition, column: Column) -> str:
     condition, cell = as_written(condition, column), f"row[{column.name!r}]"
     function = _FUNCTIONS[condition.op]
     arguments: list[object]
+    keywords: dict[str, object] = {}
     match condition.op:
         case Op.MISSING | Op.KNOWN:
-            return f"{function}({cell})"
+            return f"{function}(number({cell}))" if column.kind == "number" else f"{function}({cell})"
         case Op.AT_MOST | Op.ABOVE if column.dates:
             function = _DATE_FUNCTIONS[condition.op]
             limit, text_format = first_moment_after(condition, column.dates), column.dates.text_format
             arguments = [limit, text_format] if text_format else [limit]
         case Op.AT_MOST | Op.ABOVE:
             arguments = [float(condition.threshold)]
+            keywords["float32"] = float32_exception(condition, column)
         case _:
             arguments = [list(condition.categories)]
-    ending = ", if_missing=True" if condition.if_missing else ""
+    keywords["if_missing"] = condition.if_missing
+    ending = "".join(f", {name}={value!r}" for name, value in keywords.items() if value)
     return f"{function}({cell}, {', '.join(map(repr, arguments))}{ending})"
