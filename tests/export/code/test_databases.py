@@ -180,7 +180,7 @@ def test_dates_in_other_text_are_read_where_the_database_can(database, text_form
     dates = FORMS["times" if "%M" in text_format else "s"][0].dt.floor("s")
     tree, rows = date_tree(dates.dt.strftime(text_format))
     if database.dialect == "sqlite":
-        with pytest.raises(TrepanError, match="DuckDB, PostgreSQL and MySQL or MariaDB can"):
+        with pytest.raises(TrepanError, match="can read them: DuckDB, PostgreSQL, MySQL or MariaDB"):
             tree.to_sql(dialect="sqlite")
     else:
         for stored in rows, dates.to_frame("opened"):

@@ -7,7 +7,7 @@ from trepan_core.errors import TrepanError
 from trepan_core.export.code.cells import first_moment_after
 from trepan_core.export.code.dialects import DIALECTS, MYSQL, Dialect
 from trepan_core.export.code.sql_values import cast, literal
-from trepan_core.phrases import joined, quoted
+from trepan_core.phrases import quoted
 from trepan_core.tables.dates import DateStyle
 from trepan_core.tree import Condition, Op
 
@@ -56,7 +56,7 @@ def _text_format(style: DateStyle, dialect: Dialect) -> str:
 
 def _not_comparable(name: str, style: DateStyle) -> TrepanError:
     able = [dialect.title for dialect in DIALECTS.values() if _text_format(style, dialect)]
-    choose = f"Choose the dialect of a database that can read them: {joined(able, 'and')} can. Or write"
+    choose = f"Export it for a database that can read them: {', '.join(able)}. Or write"
     return TrepanError(
         f"The dates in {quoted(name)} are text that SQL would not compare in order of time. "
         f"{choose if able else 'Write'} them all as 2021-04-03, in one time zone, and grow the tree again; "
