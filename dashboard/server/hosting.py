@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 import psutil
 
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via")
+PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+"""How their names begin."""
 
 
 def is_loopback(host: str) -> bool:
@@ -22,5 +23,5 @@ def is_private(headers: Mapping[str, str]) -> bool:
     sockets = psutil.Process().net_connections("tcp")
     listening = [one.laddr.ip for one in sockets if one.status == psutil.CONN_LISTEN]
     asked_for = urlsplit("//" + headers.get("Host", "")).hostname or ""
-    is_direct = is_loopback(asked_for) and not any(name in headers for name in PROXY_HEADERS)
+    is_direct = is_loopback(asked_for) and not any(name.lower().startswith(PROXY_HEADERS) for name in headers)
     return bool(listening) and all(map(is_loopback, listening)) and is_direct

@@ -40,15 +40,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     from dashboard.sections.common.messages import apologise
     from dashboard.server.middleware import BrowserMiddleware
+    from dashboard.server.uploads import CutOffUploadMiddleware, keep_uploads_in_memory
     from dashboard.state.visitors import VISITS
 
+    keep_uploads_in_memory()
     if table:
         VISITS.opening = Inputs(table, model, shared_as=Inputs(table, model).title)
     lifespan = partial(_serving, given.host, port, "grow" if model else "", given.browser)
     app = st.App(
         PACKAGE / "app.py",
         lifespan=lifespan,
-        middleware=[Middleware(BrowserMiddleware)],
+        middleware=[Middleware(BrowserMiddleware), Middleware(CutOffUploadMiddleware)],
         on_script_error=apologise,
     )
     app.run(config=server_settings(given.host, port))

@@ -27,6 +27,7 @@ LOCAL = {"Host": "localhost:8501"}
         ([], LOCAL, False),
         (["127.0.0.1"], {"Host": "trees.example"}, False),
         (["127.0.0.1"], LOCAL | {"X-Forwarded-For": "192.0.2.7"}, False),
+        (["127.0.0.1"], LOCAL | {"X-Forwarded-Proto": "https"}, False),
     ],
 )
 def test_a_server_is_private_only_on_loopback_and_without_a_proxy(monkeypatch, addresses, headers, private):
