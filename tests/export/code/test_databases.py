@@ -1,5 +1,6 @@
 """In real databases, the SQL gives exactly `predict`'s answers, however the cells are stored."""
 
+import sqlite3
 from dataclasses import replace
 from functools import cache
 
@@ -9,7 +10,7 @@ import pymysql
 import pytest
 
 from tests.export.code import databases
-from tests.export.code.running import by_python, predictor
+from tests.export.code.running import by_python, by_sqlite, predictor
 from tests.export.trees import (
     AWKWARD,
     AWKWARD_SCHEMA,
@@ -211,6 +212,15 @@ def test_duckdb_gives_a_twin_that_number_itself():
     with databases.duck() as database:
         database.cursor.register("t", TWINS.reset_index(names="place"))
         assert database.answers(TWIN_TREE) == [1, 0, 0]
+
+
+def test_sqlite_s_own_dialect_notices_a_column_that_is_not_there():
+    with databases.sqlite() as database, pytest.raises(sqlite3.OperationalError, match="no such column: sex"):
+        database.load(pd.DataFrame({"gender": ["sex"]})).answers(named_after("sex"))
+
+
+def test_numbers_as_text_in_a_column_of_no_type():
+    assert by_sqlite(one_test(AMOUNTS, Op.AT_MOST, 14.7), STORED["text"]) == [1] * 5 + [0] * 5
 
 
 only_mysql = pytest.mark.parametrize("database", ["mariadb"], indirect=True)

@@ -45,6 +45,11 @@ def test_only_names_that_the_database_would_confuse_are_changed(dialect, names, 
     assert new_names(Schema(tuple(Column(name, "number") for name in names)), DIALECTS[dialect]) == expected
 
 
+@pytest.mark.parametrize("tree", [HEART, named_after("sex")])
+def test_standard_sql_always_names_a_type_that_spark_and_bigquery_lack(tree):
+    assert "AS DOUBLE PRECISION)" in tree.to_sql()
+
+
 def test_an_unknown_dialect_gets_the_list():
     with pytest.raises(SettingsError, match=r'no SQL dialect "mariadb".*mysql for MySQL or MariaDB'):
         HEART.to_sql(dialect="mariadb")

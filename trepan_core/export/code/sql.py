@@ -9,11 +9,13 @@ from trepan_core.export.code.sql_conditions import condition_sql
 from trepan_core.export.code.sql_names import identifiers, new_names
 from trepan_core.export.code.sql_values import double, literal
 from trepan_core.phrases import one_line
-from trepan_core.tree import Test, Tree
+from trepan_core.tree import Op, Test, Tree
 
 # MySQL reads "sex" as text, and would give every row one answer. Only it and MariaDB run what a /*! comment
 # holds, so they stop here, and quote these words in their error.
 _NOT_FOR_MYSQL = "/*! For MySQL or MariaDB, export this tree with the dialect mysql. */"
+# Spark and BigQuery do the same, but stop at this type. So a tree that tests no number gets a branch for it.
+_NOT_FOR_SPARK = "WHEN CAST(0 AS DOUBLE PRECISION) = 1 THEN NULL /* Spark and BigQuery need their dialect. */"
 
 
 def to_sql(tree: Tree, dialect: str = STANDARD.name) -> str:
@@ -42,12 +44,19 @@ class _Writer:
         self.identifiers = identifiers(tree.schema, dialect)
         # All the results of a CASE must have one type.
         self.answers_in_text = any(isinstance(name, str) for name in tree.classes)
+        self.tests_a_number = any(
+            one.op in (Op.AT_MOST, Op.ABOVE) and not tree.schema[one.column].dates
+            for test in tree.tests
+            for one in test.conditions
+        )
 
     def lines(self, chain: Chain, indent: str = "") -> Iterator[str]:
         if not chain.branches:
             yield self._answer(chain)
             return
         yield f"{indent}CASE"
+        if self.dialect is STANDARD and not (indent or self.tests_a_number):
+            yield f"  {_NOT_FOR_SPARK}"
         for test, then in chain.branches:
             when = f"{indent}  WHEN {self._test(test, indent + ' ' * 4)} THEN"
             if then.branches:
