@@ -19,10 +19,12 @@ check: .venv/.dev
 wheel-check: .venv/.dev
 	$(BIN)/python .ci/check_wheel.py
 
-# Their own requirements would replace our versions of torch and scikit-learn.
+# Their own requirements would replace our versions of torch and scikit-learn, and wittgenstein brings a
+# package named tests.
 benchmark-peers: .venv/.dev
 	$(INSTALL) --no-deps trustee==1.2.0 pycontree==1.0.8 hierarchicalsoftmax==1.4.4
 	$(INSTALL) anytree attrs matplotlib prettytable rich torchmetrics typer
+	$(INSTALL) --no-deps --upgrade --target .venv/ripper wittgenstein==0.3.5
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,11 @@
-"""CART, Trustee and ConTree. Each sees the training rows and the model, and returns a predictor."""
+"""CART, Trustee, ConTree and RIPPER. Each sees the training rows and the model, and returns a predictor."""
 
+import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,3 +90,39 @@ def contree(case: Case) -> Predict:
     with warnings.catch_warnings(action="ignore"):  # It warns whenever it uses all its time.
         tree.fit(numeric.encode(case.train), answers)
     return lambda rows: case.model.classes_[found[np.asarray(tree.predict(numeric.encode(rows)), int)]]
+
+
+def cart_items(case: Case) -> int:
+    """To print each rule of the smaller CART of 16 leaves, with no bound said twice."""
+    numeric = Numeric(case)
+    rows, answers = numeric.encode(case.train), numeric.answers(case.train)
+
+    def items(tree: Any, node: int, bounds: frozenset[tuple[int, int]]) -> int:
+        if tree.children_left[node] < 0:
+            return len(bounds)
+        children = enumerate((tree.children_left[node], tree.children_right[node]))
+        return sum(items(tree, child, bounds | {(tree.feature[node], side)}) for side, child in children)
+
+    trees = (
+        DecisionTreeClassifier(criterion=one, max_leaf_nodes=LEAVES, random_state=0)
+        for one in ("gini", "entropy")
+    )
+    return min(items(tree.fit(rows, answers).tree_, 0, frozenset()) for tree in trees)
+
+
+def rippers(case: Case, most_rules: int, most_conditions: int) -> Iterator[Predict]:
+    """For each of the two classes, and each of a few ways to bin numbers; the benchmark takes the best."""
+    sys.path.append(str(Path(sys.prefix) / "ripper"))
+    from wittgenstein import RIPPER
+
+    classes, answers = case.model.classes_, case.model.predict(case.train)
+    as_objects = dict.fromkeys(case.train.select_dtypes(exclude="number"), object)
+    for positive, n_bins in product((0, 1), (3, 5, 10)):
+        ripper = RIPPER(
+            max_rules=most_rules, max_rule_conds=most_conditions, n_discretize_bins=n_bins, random_state=0
+        )
+        with warnings.catch_warnings(action="ignore"):
+            ripper.fit(case.train.astype(as_objects), answers, pos_class=classes[positive])
+        yield lambda rows, ripper=ripper, at=positive: np.where(
+            ripper.predict(rows), classes[at], classes[1 - at]
+        )

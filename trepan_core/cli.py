@@ -14,7 +14,7 @@ from trepan_core.errors import FixableError, TrepanError, TrepanWarning
 from trepan_core.export import FORMATS, Options
 from trepan_core.export.code.dialects import DIALECTS, STANDARD
 from trepan_core.export.formats import Format, format_of
-from trepan_core.files import write_file
+from trepan_core.files import read_file, write_file
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.options import Option, as_flags, british, flag, reworded
 from trepan_core.phrases import joined, one_line
@@ -62,11 +62,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _extract(arguments: argparse.Namespace) -> None:
     settings = Settings(**_given(arguments, SETTINGS))
-    output_format = _output_format(arguments)
+    output_format, words = _output_format(arguments), _words(arguments.words)
     from trepan_core.evaluation.cases import example_rows  # last, so that a slip is reported at once
 
     study = _study(arguments)
     result = _explain(study, study.settings(**vars(settings)))
+    result = result.with_words(**words) if words else result
     rows = example_rows(study, result.tree) if arguments.with_rows else None
     options = Options(arguments.max_depth, arguments.highlight, rows, arguments.dialect)
     content = output_format.render(result, options)
@@ -93,13 +94,27 @@ def _output_format(arguments: argparse.Namespace) -> Format:
         )
     if output and not output.absolute().parent.is_dir():
         raise TrepanError(f'The folder "{output.parent}" does not exist. Create it, or give -o another path.')
-    inputs = filter(None, [arguments.data, arguments.test, *arguments.model])
+    inputs = filter(None, [arguments.data, arguments.test, arguments.words, *arguments.model])
     for path, written in product(inputs, filter(None, [output, arguments.save_recipe])):
         if path.exists() and written.exists() and path.samefile(written):
             raise TrepanError(
                 f'"{written}" is one of the inputs, and would be overwritten. Give another name.'
             )
     return chosen
+
+
+def _words(path: Path | None) -> dict[str, Any]:
+    if path is None:
+        return {}
+    example = 'Write it as {"names": {"age": "Age"}, "units": {"age": "years"}}.'
+    content = read_file(path, TrepanError, example)
+    try:
+        words = json.loads(content)
+    except ValueError as error:
+        raise TrepanError(f'"{path}" is not JSON ({error}). {example}') from None
+    if not isinstance(words, dict):
+        raise TrepanError(f'"{path}" holds no words. {example}')
+    return words
 
 
 def _study(arguments: argparse.Namespace) -> "Study":
@@ -210,6 +225,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         type=Path,
         help="Write how the model is fed, as JSON to edit and give back.",
+    )
+    add(
+        "--words",
+        metavar="FILE",
+        type=Path,
+        help="The audience's names, units, categories and classes, as JSON.",
     )
     add("--with-rows", action="store_true", help="The report: show some held-out rows as examples.")
 

@@ -120,6 +120,7 @@ class TrepanClassifier(ClassifierMixin, _Trepan):
         threshold: float | None = None,
         positive: Category | None = None,
         outputs: str | None = None,
+        shape: str = DEFAULTS.shape,
     ) -> None:
         self.model = model
         self.max_nodes = max_nodes
@@ -134,6 +135,7 @@ class TrepanClassifier(ClassifierMixin, _Trepan):
         self.threshold = threshold
         self.positive = positive
         self.outputs = outputs
+        self.shape = shape
 
     @property
     def classes_(self) -> np.ndarray:
@@ -171,6 +173,7 @@ class TrepanRegressor(RegressorMixin, _Trepan):
         categorical: Iterable[str | int] = DEFAULTS.categorical,
         random_state: int | None = DEFAULTS.random_state,
         probability_of: Category | None = None,
+        shape: str = DEFAULTS.shape,
     ) -> None:
         self.model = model
         self.max_nodes = max_nodes
@@ -182,6 +185,7 @@ class TrepanRegressor(RegressorMixin, _Trepan):
         self.categorical = categorical
         self.random_state = random_state
         self.probability_of = probability_of
+        self.shape = shape
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Fidelity; or, given y, the tree's R² on it."""

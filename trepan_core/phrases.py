@@ -1,6 +1,7 @@
 """Counts, lists, numbers and names as they stand in a sentence."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -66,6 +67,15 @@ def number_words(number: float, separated_from: int = 10_000) -> str:
 def amount_words(amount: float) -> str:
     """A tree's answer, which unlike a threshold is seldom a year."""
     return number_words(amount, separated_from=1_000)
+
+
+def with_unit(number: str, unit: str | None) -> str:
+    """As in "$30,000", "12%" and "54 years"."""
+    if not unit:
+        return number
+    if unicodedata.category(unit[-1]) == "Sc":
+        return f"{'-' * number.startswith('-')}{one_line(unit)}{number.removeprefix('-')}"
+    return f"{number}{' ' * (unit[0] not in '%‰°')}{one_line(unit)}"
 
 
 def percent(share: float) -> str:

@@ -1,6 +1,6 @@
 """What a study gives back: a tree with its growth, its held-out figures and its origin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,9 @@ import pandas as pd
 from trepan_core import export
 from trepan_core.evaluation import Scorecard
 from trepan_core.evaluation.scorecard import LOW_FIDELITY, constant_answer
-from trepan_core.growth.steps import Step
+from trepan_core.growth.steps import Step, worded
 from trepan_core.models.feeding.recipe import Recipe
-from trepan_core.phrases import counted, one_line
+from trepan_core.phrases import one_line, with_unit
 from trepan_core.settings import Settings
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Score
@@ -72,18 +72,20 @@ class Explanation:
     @property
     def _figures(self) -> str:
         card, target, n_rules = self.held_out, self.tree.target, self.tree.n_leaves
+        n_rules = max(1, n_rules - self.tree.is_list)  # "Otherwise" is not counted.
         rules, s = ("One rule", "s") if n_rules == 1 else (f"These {n_rules} rules", "")
         fidelity, miss = card.fidelity, card.typical_miss
         most = "only " * (fidelity.value < LOW_FIDELITY) + _spoken(fidelity.figure)
         end = ": take the tree as a rough guide." if card.is_low else "."
         if not (miss and isinstance(target, Numbers)):
             return f"{rules} give{s} the model's answer on {most} of new rows{self._reservation}{end}"
-        if n_rules == 1 and fidelity.value == 1:
+        if not self.tree.tests and fidelity.value == 1:
             return f"The model's {target.subject} is {self.tree.words(self.tree.root)} on every new row."
         likely = miss.likely() if isfinite(miss.doubt) else "too few rows for an interval"
         return (
             f"{rules} explain{s} {most} of the variation in the model's {target.subject} on new rows (likely "
-            f"{_spoken(fidelity.likely())}), with a typical miss of {miss.figure} ({likely}){end}"
+            f"{_spoken(fidelity.likely())}), with a typical miss of {with_unit(miss.figure, target.unit)} "
+            f"({likely}){end}"
         )
 
     @property
@@ -92,7 +94,7 @@ class Explanation:
         card, target = self.held_out, self.tree.target
         if ill_served := card.ill_served:
             (label, share), *others = ill_served
-            more = f" (and too few of {counted(len(others), 'other class')})" if others else ""
+            more = f" (one of {len(ill_served)} weak classes)" if others else ""
             but = "and" if card.fidelity.value < LOW_FIDELITY else "but"
             whose = f'that it calls "{target.words(label)}"'
             return f", {but} on just {share.hits:,} of the {share.count:,} {whose}{more}"
@@ -104,15 +106,24 @@ class Explanation:
         """How the tree fares on the held-out rows that reach a node."""
         return self.held_out.by_node[self.tree.positions[node.path]]
 
+    def outcome_at(self, node: Node) -> str:
+        """What the label says of the held-out rows that reach a node. Empty if it says nothing."""
+        outcomes = self.held_out.outcomes
+        outcome = outcomes[self.tree.positions[node.path]] if outcomes else None
+        return self.tree.target.outcome_words(node.answer, outcome) if outcome and outcome.count else ""
+
+    def with_words(self, **words: Any) -> "Explanation":
+        """The same in the audience's words; see `Wording`. They replace any that it had."""
+        return replace(self, steps=worded(self.steps, self.tree.with_words(**words)))
+
     def __repr__(self) -> str:
         doubt = "" if self.is_confirmed else ", unconfirmed"
         return f"Explanation({self.tree!r}, fidelity={self.held_out.fidelity}{doubt})"
 
     def to_text(self) -> str:
         warnings = "".join(f"Warning: {one_line(warning)}\n" for warning in self.provenance.warnings)
-        return (
-            f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n{warnings}\n{self.tree.to_text()}"
-        )
+        tree = export.to_text(self.tree, self.outcome_at)
+        return f"{self.headline}\nHeld-out fidelity: {self.held_out.fidelity}\n{warnings}\n{tree}"
 
     def to_rules(self) -> pd.DataFrame:
         """One row a leaf: its rule, answer and reach, and its held-out figure with a 95% interval."""

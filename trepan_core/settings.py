@@ -78,9 +78,18 @@ class Settings:
         "Imitate its probability",
         "Grow a tree of the model's probability for this class, and not of its decisions.",
     )
+    shape: str = option(
+        "tree",
+        "choice",
+        "Shape",
+        "'list' gives rules that are tried in turn, each with its conditions joined by 'and'.",
+        choices=("tree", "list"),
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
+        if (self.shape, self.method) == ("list", "paper"):
+            raise SettingsError("The paper method grows only trees. For a list, use the refined method.")
         if self.probability_of is not None and self.threshold is not None:
             raise SettingsError(
                 f"A tree of a probability has no cut-off. Give {mention('threshold')} or "

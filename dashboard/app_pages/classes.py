@@ -18,7 +18,6 @@ from dashboard.sections.common.waiting import need_explanation, need_workspace
 from dashboard.state.callbacks import callback
 from dashboard.state.visitors import current_visit
 from trepan_core.errors import TrepanError
-from trepan_core.phrases import value_words
 
 visit = current_visit()
 workspace = need_workspace("Class probabilities") if visit.workspace or visit.is_loading else None
@@ -38,7 +37,7 @@ if tree and len(tree.classes) < 2:
 try:
     with (controls := st.container(horizontal=True, gap="medium")):
         if workspace and tree:
-            names = [value_words(name) for name in tree.classes]
+            names = tree.target.legend
             start, derived = choose_start(workspace, tree), derived_shape(workspace, tree, names)
         else:
             names = made_up_names(choices)

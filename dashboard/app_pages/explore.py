@@ -7,16 +7,18 @@ import streamlit as st
 from dashboard.components.tree_view import tree_view
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.progress import worked_out
+from dashboard.sections.common.rules import chosen_rules
 from dashboard.sections.common.tables import rows_table, rules_table
 from dashboard.sections.common.waiting import need_explanation, need_workspace, show_needs_model
 from dashboard.sections.common.widgets import kept
 from dashboard.sections.explore.node_details import node_details, node_distributions
 from dashboard.sections.explore.what_if import followed_row, what_if
+from dashboard.sections.explore.words import words_editor
 from trepan_core.evaluation.cases import Cases
 from trepan_core.export.view import held_out_notes
 
 NODE, WHAT_IF = "This node", "What if"
-TREE, RULES, ROWS = "Tree", "All rules", "Rows at this node"
+TREE, RULES, ROWS, WORDS = "Tree", "All rules", "Rows at this node", "Names and units"
 
 workspace = need_workspace("Read each rule aloud, and ask what if")
 explanation, study = need_explanation(workspace), workspace.study
@@ -38,7 +40,9 @@ def show_what_if() -> None:
     workspace.choices.update(explore_view=TREE, explore_panel=WHAT_IF)
 
 
-tree_tab, rules_tab, rows_tab = st.tabs([TREE, RULES, ROWS], **kept(workspace.choices, "explore_view", TREE))
+tree_tab, rules_tab, rows_tab, words_tab = st.tabs(
+    [TREE, RULES, ROWS, WORDS], **kept(workspace.choices, "explore_view", TREE)
+)
 if tree_tab.open:
     with tree_tab.container(horizontal=True, wrap=False, gap="medium"):
         stage, panel = st.container(), st.container(width=390)
@@ -65,14 +69,19 @@ if tree_tab.open:
 
 if rules_tab.open:
     with rules_tab:
-        if tree.target.note:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            leaves = chosen_rules(tree, workspace.choices)
             st.caption(markdown_text(tree.target.note))
-        rules_table(explanation, select)
+        rules_table(explanation, leaves, select)
 
 if rows_tab.open:
     with rows_tab:
         if study is None:
             show_needs_model("Showing rows")
         elif here is not None:
-            st.caption(f"{here.in_words}, which meet this rule: {markdown_text(tree.rule(node))}.")
+            st.caption(f"{here.in_words}, which meet this rule: {markdown_text(tree.rule(node).on_its_own)}.")
             rows_table(workspace, here, then=show_what_if)
+
+if words_tab.open:
+    with words_tab:
+        words_editor(workspace, tree)

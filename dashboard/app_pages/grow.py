@@ -28,7 +28,6 @@ with st.container(horizontal=True, wrap=False, gap="medium"):
 with panel:
     st.subheader(markdown_text(workspace.title), anchor=False, wrap=False)
     settings_panel(workspace)
-    animate = st.toggle("Play the growth step by step", **kept(visit.choices, "animate", True))
     with st.container(border=True, gap="xsmall"):
         if is_growing:
             while_growing(run, len(steps))
@@ -37,6 +36,7 @@ with panel:
     with st.container(horizontal=True, gap="xsmall"):
         pin_button(workspace)
         present_button(visit)
+    animate = st.toggle("Play the growth step by step", **kept(visit.choices, "animate", True))
     st.markdown("[Compare with CART, pins and a sweep ↓](#compare)")
     for warning in explanation.provenance.warnings if explanation else ():
         show_warning(warning)

@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 from dashboard.charts.frame import ACCENT, NEUTRAL, framed, named_ticks
 from dashboard.escaping import plotly_text
 from trepan_core.evaluation.distribution import Distribution
-from trepan_core.phrases import value_words
 from trepan_core.targets import Target
 from trepan_core.tree import Condition, Op
 
@@ -40,7 +39,7 @@ def spread(values: Distribution, condition: Condition, target: Target) -> go.Fig
             if condition.holds(category)
         ]
         room = max(5, 52 // max(len(values.categories), 1))
-        xaxis = named_ticks([*map(value_words, values.categories)], room=room) | {"tickangle": 0}
+        xaxis = named_ticks([*map(values.column.words_for, values.categories)], room=room) | {"tickangle": 0}
     else:
         edges, xaxis = values.edges, {"range": values.edges[[0, -1]]}
         cut = edges[np.searchsorted(edges[:-1], condition.threshold)]

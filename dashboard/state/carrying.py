@@ -29,7 +29,7 @@ def moved(workspace: Workspace, intake: Intake, saved: Run | None = None) -> Wor
         excluded = (*new.run.settings.exclude, *new.absent_exclusions)
         settings = replace(_without_stray_cut_off(workspace, study), exclude=excluded)
         new.absent_exclusions = tuple(name for name in excluded if name not in study.check.features)
-        new.run, new.selected = Run.start(intake, fitting_settings(settings, study)), None
+        new.run, new.selected = Run.start(intake, fitting_settings(settings, study), new.wording), None
     return new
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from dashboard.state.intake import Intake
     from trepan_core.growth.steps import Step
     from trepan_core.result import Explanation
+    from trepan_core.tree.wording import Wording
 
 
 @dataclass(eq=False)
@@ -25,21 +26,28 @@ class Run:
     """`Intake.basis` of the rows and the model that its figures are about. A saved tree alone has none."""
     as_saved: "Explanation | None" = None
     """For a tree that was opened from a file: what the file holds."""
+    wording: "Wording | None" = None
     job: Job[None] | None = None
     id: str = field(default_factory=lambda: token_hex(6))
 
     @classmethod
-    def start(cls, intake: "Intake", settings: Settings) -> Self:
+    def start(cls, intake: "Intake", settings: Settings, wording: "Wording | None" = None) -> Self:
         study = intake.study
         assert study is not None
 
         def grow(job: Job[None]) -> None:
+            from trepan_core.growth.steps import worded  # The engine is loaded by now.
+
             chosen = study.settings(**vars(settings))
             for step in study.grow(chosen, job.cancelled):
-                run.steps.append(step)
+                run.steps += (
+                    worded([step], step.tree.with_words(**vars(wording.fitted_to(step.tree))))
+                    if wording
+                    else [step]
+                )
             run.explanation = study.judge(run.steps, chosen)
 
-        run = cls(settings, basis=intake.basis)
+        run = cls(settings, basis=intake.basis, wording=wording)
         run.job = Job(grow)
         return run
 
@@ -52,6 +60,12 @@ class Run:
         if intake and intake.study:
             judged, basis = judged_again(explanation, intake.study), intake.basis
         return cls(judged.settings, list(judged.steps), judged, basis, explanation)
+
+    def reword(self, wording: "Wording") -> None:
+        if self.explanation and wording != self.wording:
+            self.explanation = self.explanation.with_words(**vars(wording.fitted_to(self.explanation.tree)))
+            # A view draws a run's steps only once.
+            self.steps, self.wording, self.id = list(self.explanation.steps), wording, token_hex(6)
 
     def stop(self) -> None:
         if self.job:

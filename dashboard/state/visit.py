@@ -13,7 +13,7 @@ from dashboard.state.history import History, State
 from dashboard.state.inputs import File, Inputs
 from dashboard.state.jobs import Job
 from dashboard.state.run import Run
-from dashboard.state.workspace import Workspace
+from dashboard.state.workspace import WORDING, Workspace
 from trepan_core.errors import TrepanError
 from trepan_core.settings import PRESETS
 
@@ -82,6 +82,7 @@ class Visit:
     def open_saved(self, name: str, explanation: "Explanation") -> None:
         """Files that are loaded stay, unless they are another model's."""
         from trepan_core.reuse import has_same_model
+        from trepan_core.tree.wording import Wording
 
         with self._changing:
             self._remember(f"Opened {name}.")
@@ -90,6 +91,7 @@ class Visit:
             is_its_own = bool(intake and intake.study and has_same_model(explanation, intake.study))
             if is_its_own and old:
                 alone.pins, alone.choices = old.pins, dict(old.choices)
+            alone.choices[WORDING] = run.wording = Wording.of(explanation.tree)
             self._replace_workspace(alone)
             is_others = old is not None and old.inputs == self.inputs and not is_its_own
             self._take_in(Inputs() if is_others else self.inputs)

@@ -25,10 +25,12 @@ if TYPE_CHECKING:
     from trepan_core.evaluation.cases import Cases
     from trepan_core.result import Explanation
     from trepan_core.study import Study
+    from trepan_core.tree.wording import Wording
 
 T = TypeVar("T")
 MOST_JOBS_KEPT = 20
 MOST_PINS = 4
+WORDING = "wording"
 
 
 @dataclass(eq=False)
@@ -64,11 +66,24 @@ class Workspace:
     def explanation(self) -> "Explanation | None":
         return self.run.explanation
 
+    @property
+    def wording(self) -> "Wording | None":
+        """The audience's words, for every tree here."""
+        return self.choices.get(WORDING)
+
+    def apply_wording(self) -> None:
+        if self.wording is None:
+            return
+        if self.run.explanation and self.run.wording != self.wording:
+            self.forget("cases")
+        for run in filter(None, [self.run, self.saved, *self.pins]):
+            run.reword(self.wording)
+
     def grow(self, settings: Settings) -> None:
         """Grow another tree, unless the one with these settings is already here or on its way."""
         is_here = self.run.is_complete or self.run.is_growing
         if self.intake and not (is_here and settings == self.run.settings):
-            self.show(Run.start(self.intake, settings))
+            self.show(Run.start(self.intake, settings, self.wording))
 
     def show(self, run: Run) -> None:
         if not self.changed_since(run):

@@ -25,7 +25,7 @@ from trepan_core.tree.condition_text import condition_lines, condition_words, he
         (
             Condition("pain", Op.ONE_OF, categories=("dull", "sharp"), if_missing=True),
             "pain is dull or sharp or missing",
-            "pain is known and neither dull nor sharp",
+            "pain is neither dull nor sharp",
         ),
     ],
 )

@@ -17,7 +17,7 @@ def reader_agrees(words, row):
     value, words = row[name], words.removesuffix(" (counts extra)")
     if value is None:
         return words.endswith("missing") or "is missing, or" in words
-    words = re.sub(r" or missing$| known and| is missing, or", "", words).replace(" neither ", " not ")
+    words = re.sub(r" or missing$| is missing, or", "", words).replace(" neither ", " not ")
     if "≤" in words or ">" in words:
         return eval(words.replace("≤", "<="), {name: value})
     if words.endswith(("is missing", "is known", "has no possible value")):

@@ -27,11 +27,13 @@ class Layout(NamedTuple):
     sizes: np.ndarray
     """The number of bins in use; 0 for a column that may not be tested."""
     is_category: np.ndarray
+    may_grade: bool = False
+    """Whether a test may count two bounds of one column, as in "at least 2 of x > 1, x > 5 and …"."""
 
     def without(self, columns: Collection[int]) -> "Layout":
         sizes = self.sizes.copy()
         sizes[list(columns)] = 0
-        return Layout(sizes, self.is_category)
+        return self._replace(sizes=sizes)
 
 
 class Bins:
@@ -48,12 +50,16 @@ class Bins:
         self.thresholds = np.full((len(is_category), WIDTH), np.inf)
         """A number in bin b is at most `thresholds[column, b - 1]`."""
         self._bin_of_code: dict[int, np.ndarray] = {}
+        self.commonest_first: dict[int, list[int]] = {}
+        """The bins of each column's named categories."""
         columns, sizes = list(coding.schema.columns), []
         for index, column in enumerate(columns):
             if is_category[index]:
                 cuts = _named_codes(values[:, index], labels, len(column.categories))
                 self._bin_of_code[index] = np.append(np.full(len(column.categories), OTHER), MISSING)
                 self._bin_of_code[index][cuts] = FIRST_NAMED + np.arange(len(cuts))
+                counts = np.bincount(_known_codes(values[:, index]), minlength=len(column.categories))[cuts]
+                self.commonest_first[index] = (FIRST_NAMED + np.argsort(-counts, kind="stable")).tolist()
                 columns[index] = _naming_only(column, tuple(column.categories[code] for code in cuts))
             else:
                 cuts = readable_thresholds(coding.columns[index], values[:, index], MOST_CUTS, stakes)
@@ -71,6 +77,10 @@ class Bins:
         return binned
 
 
+def _known_codes(codes: np.ndarray) -> np.ndarray:
+    return codes[~np.isnan(codes)].astype(np.intp)
+
+
 def _naming_only(column: Column, named: tuple[Category, ...]) -> Column:
     kept = {None, *named}
     # An empty cell that stands for a rare category must still not count as missing.
@@ -83,8 +93,7 @@ def _naming_only(column: Column, named: tuple[Category, ...]) -> Column:
 
 def _named_codes(codes: np.ndarray, labels: np.ndarray, n_categories: int) -> np.ndarray:
     """The categories that get bins of their own: all, or the repeated ones that say most about the class."""
-    known = ~np.isnan(codes)
-    codes, labels = codes[known].astype(np.intp), labels[known]
+    codes, labels = _known_codes(codes), labels[~np.isnan(codes)]
     counts = np.bincount(codes, minlength=n_categories)
     if n_categories <= MOST_CUTS and (n_categories < 10 or counts.max() > 1):
         return np.arange(n_categories)

@@ -32,6 +32,11 @@ class MaskTest(NamedTuple):
     def n(self) -> int:
         return len(self.masks)
 
+    @property
+    def is_counting(self) -> bool:
+        """Whether it is neither an "all of" nor an "any of"."""
+        return 1 < self.m < self.n
+
     def negated(self) -> "MaskTest":
         return MaskTest(
             self.n - self.m + 1, tuple(Mask(column, EVERY_BIN ^ bits) for column, bits in self.masks)

@@ -61,8 +61,8 @@ def _fitted(target: Target, rows: np.ndarray, answers: np.ndarray, n_tests: int)
     options = {"criterion": target.criterion, "max_leaf_nodes": n_tests + 1, "random_state": 0}
     if isinstance(target, Numbers):
         # It takes a variance under 1e-16 for none.
-        cart = DecisionTreeRegressor(**options).fit(rows, (answers - target.centre) / target.unit)
-        return cart, target.centre + target.unit * cart.tree_.value[:, 0, 0]
+        cart = DecisionTreeRegressor(**options).fit(rows, (answers - target.centre) / target.scale)
+        return cart, target.centre + target.scale * cart.tree_.value[:, 0, 0]
     cart = DecisionTreeClassifier(**options).fit(rows, answers)
     return cart, cart.classes_[cart.tree_.value[:, 0].argmax(axis=1)]
 

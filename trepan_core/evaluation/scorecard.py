@@ -12,7 +12,7 @@ from trepan_core.models.answers import RealRows
 from trepan_core.settings import Settings
 from trepan_core.targets.numbers import MOSTLY
 from trepan_core.targets.scores import Score, Share, design_effect
-from trepan_core.targets.target import Answer, Target
+from trepan_core.targets.target import Answer, Outcome, Target
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.routing import route_encoded
 
@@ -49,6 +49,8 @@ class Scorecard:
     """For numbers, the share of the variation in the model's answers that the tree explains."""
     ranges: tuple[Range | None, ...] = ()
     """For numbers, the model's answers at each of `Tree.nodes`; None where no row comes."""
+    outcomes: tuple[Outcome, ...] = ()
+    """What the label says at each of `Tree.nodes`, if there is one."""
 
     @property
     def fidelity(self) -> Score:
@@ -132,6 +134,7 @@ def score(steps: Sequence[Step], settings: Settings, held_out: RealRows, cart: C
         tree_accuracy=_accuracy(held_out.truth, target, guesses),
         model_accuracy=_accuracy(held_out.truth, target, answers),
         explained=target.score(answers, guesses, effect(reaches[0])) if is_amount else None,
+        outcomes=_outcomes(held_out.truth, tree, reaches),
         ranges=tuple(_range(answers[rows]) for rows in reaches if is_amount),
     )
 
@@ -170,6 +173,16 @@ def _accuracy(column: pd.Series | None, target: Target, answers: np.ndarray) -> 
     if column is None or (truth := target.read_label(column.dropna())) is None:
         return None
     return target.score(truth, answers[column.notna().to_numpy()])
+
+
+def _outcomes(column: pd.Series | None, tree: Tree, reaches: list[np.ndarray]) -> tuple[Outcome, ...]:
+    if column is None:
+        return ()
+    is_known, cells = column.notna().to_numpy(), column.dropna()
+    if (truth := tree.target.read_outcomes(cells)) is None:
+        return ()
+    parts = (truth[rows[is_known]] for rows in reaches)
+    return tuple(tree.target.outcome(part, node.answer) for node, part in zip(tree.nodes, parts, strict=True))
 
 
 def _range(answers: np.ndarray) -> Range | None:

@@ -11,9 +11,10 @@ from trepan_core.errors import SettingsError
 from trepan_core.growth.narration import Narrator
 from trepan_core.growth.paper import Paper
 from trepan_core.growth.refined.method import Refined
+from trepan_core.growth.rule_list.method import find_list
 from trepan_core.growth.search.draft import Draft
 from trepan_core.growth.search.tidying import readable
-from trepan_core.growth.search.tree import Leaf, Place, Subtree, region
+from trepan_core.growth.search.tree import Fork, Leaf, Place, Subtree, region
 from trepan_core.growth.steps import Step
 from trepan_core.limits import MAX_SYNTHETIC_CELLS
 from trepan_core.models.answers import RealRows
@@ -21,6 +22,7 @@ from trepan_core.models.oracle import Oracle
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
 from trepan_core.tree import Stop
+from trepan_core.tree.nodes import ROOT
 
 
 class Method(Protocol):
@@ -52,10 +54,14 @@ def grow(real: RealRows, oracle: Oracle, settings: Settings, cancel: Event | Non
     cancel = cancel or Event()
     refuse_excess(settings, real.rows.shape[1])
     evidence = Evidence(real, oracle, settings)
-    method = METHODS[settings.method](evidence, settings, np.random.default_rng(settings.random_state))
-    narrator, root = Narrator(evidence, settings), Leaf(evidence.best_answer(evidence.everywhere))
-
+    rng, narrator = np.random.default_rng(settings.random_state), Narrator(evidence, settings)
+    root = Leaf(evidence.best_answer(evidence.everywhere))
     yield narrator.start(root)
+    if settings.shape == "list":
+        yield from _grow_list(root, evidence, settings, rng, narrator, cancel)
+        return
+
+    method = METHODS[settings.method](evidence, settings, rng)
     if not cancel.is_set() and not _limit_reached(root, settings):
         method.prepare()
     draft = Draft(evidence, root, evidence.everywhere)
@@ -67,6 +73,30 @@ def grow(real: RealRows, oracle: Oracle, settings: Settings, cancel: Event | Non
     tree = draft.tree if cancel.is_set() else method.finish(draft.tree, cancel)
     if not cancel.is_set():
         yield from narrator.ending(tree, method.refines, _limit_reached(tree, settings))
+
+
+def _grow_list(
+    root: Leaf,
+    evidence: Evidence,
+    settings: Settings,
+    rng: np.random.Generator,
+    narrator: Narrator,
+    cancel: Event,
+) -> Iterator[Step]:
+    """Each rule depends on those above and below it, so all are found first, and then laid down in turn."""
+    found = (
+        root
+        if cancel.is_set() or _limit_reached(root, settings)
+        else find_list(evidence, settings, rng, cancel)
+    )
+    draft = Draft(evidence, root, evidence.everywhere)
+    rest, rules = Place(ROOT, root, evidence.everywhere), found
+    while isinstance(rules, Fork) and not cancel.is_set():
+        changed = draft.split(rest, rules.test)
+        yield narrator.next_rule(draft.tree, changed)
+        rest, rules = changed[-1], rules.no
+    if not cancel.is_set():
+        yield from narrator.ending(found, False, _limit_reached(found, settings))
 
 
 def _expand(draft: Draft, leaf: Place, evidence: Evidence, method: Method, settings: Settings) -> list[Place]:

@@ -16,7 +16,7 @@ from trepan_core.tree.nodes import ROOT
 class Narrator:
     def __init__(self, evidence: Evidence, settings: Settings) -> None:
         self._evidence, self._floor = evidence, settings.min_examples_per_node
-        self._snapshots = Snapshots(evidence)
+        self._snapshots = Snapshots(evidence, settings.shape)
         self._reported_rows = len(evidence)
 
     def start(self, root: Subtree) -> Step:
@@ -39,7 +39,8 @@ class Narrator:
         amount = step.tree[path].amount
         leaf = f"the leaf that holds {percent(step.reach)} of the rows"
         if amount:
-            leaf += f", where the model's answer is {amount.range_words or step.tree.words(step.tree[path])}"
+            answer = step.tree.target.range_words(amount) or step.tree.words(step.tree[path])
+            leaf += f", where the model's answer is {answer}"
         else:
             leaf += f" and is wrong on {_wrong(step)} of them"
         rows = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows{self._drawn(step)}"
@@ -47,6 +48,16 @@ class Narrator:
             return replace(step, sentence=f"Keep {leaf}, judged on {rows}. {stop.reason}")
         why = f" It came next as it held the most {'variation' if amount else 'mistakes'}." if path else ""
         return replace(step, sentence=f"Split {leaf}, using {rows}.{why}", test=step.tree[path].test)
+
+    def next_rule(self, tree: Subtree, changed: list[Place]) -> Step:
+        """The first of the changed nodes got a rule, whose answer is the second."""
+        path = changed[0].path
+        step = self._step(Action.SPLIT, self._snapshots.take(tree, changed), path)
+        decided, left = (percent(step.tree[place.path].reach) for place in changed[1:])
+        rows = f"{step.n_real:,} real and {step.n_synthetic:,} synthetic rows"
+        added = f"Add rule {len(path) + 1}, which decides {decided} of the rows and leaves {left}"
+        sentence = f"{added}. It rests on {rows}."
+        return replace(step, sentence=sentence, test=step.tree[path].test)
 
     def ending(self, tree: Subtree, was_refined: bool, limit: Stop | None) -> Iterator[Step]:
         grown, final = self._last, self._snapshots.take(tree)
@@ -97,7 +108,8 @@ def _wrong(step: Step) -> str:
 
 
 def _size(tree: Tree) -> str:
-    return f"{counted(tree.n_nodes, 'node')} and {counted(tree.n_conditions, 'condition')}"
+    size = counted(len(tree.tests), "rule") if tree.is_list else counted(tree.n_nodes, "node")
+    return f"{size} and {counted(tree.n_conditions, 'condition')}"
 
 
 def _columns_of(test: Test) -> frozenset[str]:

@@ -14,8 +14,8 @@ from trepan_core.tree.nodes import NO, YES
 
 
 class Snapshots:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._target = evidence, evidence.target
+    def __init__(self, evidence: Evidence, shape: str) -> None:
+        self._evidence, self._target, self._shape = evidence, evidence.target, shape
         self._nodes: dict[str, Node] = {}
 
     def take(self, tree: Subtree, changed: Iterable[Place] | None = None) -> Tree:
@@ -24,7 +24,9 @@ class Snapshots:
         if changed is None or evidence.target != self._target:
             changed, self._target = walk(tree, evidence.everywhere, evidence.divide), evidence.target
         self._nodes |= {place.path: self._counted(*place) for place in changed}
-        return Tree(tuple(self._nodes[path] for path, _ in nodes(tree)), evidence.schema, self._target)
+        return Tree(
+            tuple(self._nodes[path] for path, _ in nodes(tree)), evidence.schema, self._target, self._shape
+        )
 
     def _counted(self, path: str, node: Subtree, rows: np.ndarray) -> Node:
         evidence, target = self._evidence, self._target
@@ -61,6 +63,6 @@ def closed(tree: Tree, limit: Stop | None) -> Tree:
                 del kept[yes.path], kept[no.path]
                 kept[node.path] = replace(node, test=None, stop=Stop.MERGED)
         elif not node.stop:
-            pure = not node.amount.range_words if node.amount else is_pure(node.fidelity, sum(node.counts))
+            pure = node.amount.is_exact if node.amount else is_pure(node.fidelity, sum(node.counts))
             kept[node.path] = replace(node, stop=Stop.PURE if pure else limit or Stop.NO_GAIN)
     return replace(tree, nodes=tuple(kept.values()))

@@ -1,8 +1,10 @@
 """What growth reports as it goes."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from trepan_core.targets import Classes
 from trepan_core.tree import Test, Tree
 
 
@@ -34,3 +36,20 @@ class Step:
     sentence: str
     """What happened and why this leaf came next, in plain words."""
     test: Test | None = None
+
+
+def worded(steps: Sequence[Step], last: Tree) -> tuple[Step, ...]:
+    """All the steps in the words of `last`, which is the last one's tree."""
+    reworded = []
+    for step in steps:
+        # A model that gives only labels may show more classes as growth goes on.
+        target = step.tree.target
+        target = (
+            replace(target, display_classes=last.target.display_classes)
+            if isinstance(target, Classes)
+            else last.target
+        )
+        tree = replace(step.tree, schema=last.schema, target=target)
+        old, new = (f"answers {one.quoted(one.root)}" for one in (step.tree, tree))
+        reworded.append(replace(step, tree=tree, sentence=step.sentence.replace(old, new)))
+    return tuple(reworded)

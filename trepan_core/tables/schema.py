@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from trepan_core.errors import TableError
-from trepan_core.phrases import listed
+from trepan_core.phrases import listed, one_line, value_words
 from trepan_core.tables.dates import DateStyle, as_seconds, moment_at
 
 Category = str | int | float | bool
@@ -38,6 +38,21 @@ class Column:
     spellings: Spellings = ()
     dates: DateStyle | None = None
     """For a column of dates, whose `low`, `high` and thresholds are seconds since 1970."""
+    display_name: str | None = None
+    unit: str | None = None
+    display_categories: tuple[tuple[Category, str], ...] = ()
+    """These three are the audience's words. Only views use them."""
+
+    @property
+    def title(self) -> str:
+        return one_line(self.display_name or self.name)
+
+    @property
+    def title_with_unit(self) -> str:
+        return f"{self.title} ({one_line(self.unit)})" if self.unit else self.title
+
+    def words_for(self, category: Category) -> str:
+        return value_words(dict(self.display_categories).get(category, category))
 
     def encode(self, cells: pd.Series) -> np.ndarray:
         """Numbers as they are, dates in seconds, categories by position (or UNSEEN), and NaN for missing."""

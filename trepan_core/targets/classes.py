@@ -10,11 +10,11 @@ import pandas as pd
 from trepan_core.models.answers import Answers
 from trepan_core.models.feeding.contents import levels_of
 from trepan_core.models.feeding.spelling import match_values
-from trepan_core.phrases import value_words
+from trepan_core.phrases import percent
 from trepan_core.tables.schema import Category, as_category, class_array
 from trepan_core.targets.cut_off import CutOff
 from trepan_core.targets.scores import Share
-from trepan_core.targets.target import Answer, Statistics, Target
+from trepan_core.targets.target import Answer, Outcome, Statistics, Target
 
 # Okabe and Ito's colours, then five of Paul Tol's: both sets were made for colour-blind readers.
 _COLOURS = (
@@ -38,6 +38,7 @@ class Classes(Target):
     weights: tuple[float, ...] | None = None
     """What a row of each class counts for, under `class_weight="balanced"`."""
     cut_off: CutOff | None = None
+    display_classes: tuple[tuple[Category, str], ...] = ()
 
     def balanced(self, real: Answers) -> Self:
         counts = np.bincount(self.read(real), minlength=len(self.names))
@@ -86,19 +87,26 @@ class Classes(Target):
         truth = np.array([codes.get(as_category(cell), -1) for cell in cells.tolist()], int)
         return truth if (truth >= 0).any() else None
 
+    def outcome(self, truth: np.ndarray, given: Answer) -> Outcome:
+        return super().outcome(truth == given, given)
+
     def predictions(self, answers: np.ndarray) -> np.ndarray:
         return class_array(self.names)[answers]
 
     def words(self, answer: Answer) -> str:
-        return value_words(self.names[answer])
+        return self.class_words(self.names[answer])
+
+    def outcome_words(self, answer: Answer, outcome: Outcome) -> str:
+        hits = round(outcome.mean * outcome.count)
+        return f'{percent(outcome.mean)} were "{self.words(answer)}" ({hits:,} of {outcome.count:,})'
 
     @property
     def note(self) -> str:
-        return str(self.cut_off or "")
+        return self.cut_off.words(self.class_words(self.cut_off.positive)) if self.cut_off else ""
 
     @property
     def legend(self) -> list[str]:
-        return [value_words(name) for name in self.names]
+        return [*map(self.class_words, self.names)]
 
     @property
     def colours(self) -> list[str]:

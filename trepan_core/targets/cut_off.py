@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import number_words, value_words
+from trepan_core.phrases import number_words
 from trepan_core.tables.schema import Category
 
 
@@ -42,8 +42,9 @@ class CutOff:
             answers.probability_of(self.positive) >= self.threshold, positive, others.argmax(axis=1)
         )
 
-    def __str__(self) -> str:
-        name, threshold = value_words(self.positive), number_words(self.threshold)
+    def words(self, name: str) -> str:
+        """`name` is that of the positive class."""
+        threshold = number_words(self.threshold)
         return {
             "user": f'Cut-off: "{name}" from a probability of {threshold} up.',
             "likelier class": "Cut-off: 0.5, so the likelier class wins.",

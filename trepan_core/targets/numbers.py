@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import amount_words, one_line, value_words
+from trepan_core.phrases import amount_words, counted, one_line, with_unit
 from trepan_core.tables.schema import Category, as_floats
+from trepan_core.targets.classes import Classes
 from trepan_core.targets.rounding import leaf_range, leaf_value, rounded
 from trepan_core.targets.scores import Explained, Miss, deviation
-from trepan_core.targets.target import Amount, Answer, Statistics, Target
+from trepan_core.targets.target import Amount, Answer, Outcome, Statistics, Target
 
 # Lighter and warmer as the number rises, so that the order shows without colour vision too.
 _COLOURS = ("#5b3fb5", "#9438a8", "#c5407e", "#e66c5c", "#f79a3e", "#f5cd2a")
@@ -34,6 +35,9 @@ class Numbers(Target):
     name: str | None = None
     """That of the label column, if the model answers in its units."""
     probability_of: Category | None = None
+    display_name: str | None = None
+    unit: str | None = None
+    display_classes: tuple[tuple[Category, str], ...] = ()
 
     @classmethod
     def of(cls, real: Answers, probability_of: Category | None = None) -> Self:
@@ -49,7 +53,7 @@ class Numbers(Target):
         return synthetic.clip(real.min(), real.max())
 
     @property
-    def unit(self) -> float:
+    def scale(self) -> float:
         """Losses are measured in this, so that neither 1e-9 nor 1e12 is special to a search."""
         return self.spread or abs(self.centre) or 1.0
 
@@ -60,11 +64,11 @@ class Numbers(Target):
         return self.centre + float(((answers - self.centre) * costs).sum() / (costs.sum() or 1.0))
 
     def losses(self, answers: np.ndarray, given: Answer) -> np.ndarray:
-        return np.square(((answers - given) / self.unit).clip(-1e9, 1e9), dtype=np.float32)
+        return np.square(((answers - given) / self.scale).clip(-1e9, 1e9), dtype=np.float32)
 
     def statistics(self, answers: np.ndarray, costs: np.ndarray) -> Statistics:
         """Two slots, w − wy and wy. As with two classes, they add up to the weight and order the bins."""
-        pulls = costs * (answers - self.best_answer(answers, costs)) / self.unit
+        pulls = costs * (answers - self.best_answer(answers, costs)) / self.scale
         return Statistics(np.tile([0, 1], (len(costs), 1)), np.column_stack([costs - pulls, pulls]))
 
     def preferences(self, statistics: Statistics, passes: np.ndarray) -> np.ndarray:
@@ -78,7 +82,7 @@ class Numbers(Target):
         loss = float(np.average(self.losses(answers, mean), weights=weights))
         some = slice(None, None, len(answers) // _RANGE_ROWS + 1)
         low, high = np.quantile(answers[some], MOSTLY, weights=weights[some], method="inverted_cdf").tolist()
-        inside = loss**0.5 * self.unit * bool(self.spread)
+        inside = loss**0.5 * self.scale * bool(self.spread)
         value = leaf_value(mean, inside, self.spread)
         return Amount(value, *leaf_range(low, high, inside, self.spread), loss)
 
@@ -92,19 +96,48 @@ class Numbers(Target):
         truth = as_floats(pd.to_numeric(cells, errors="coerce"))
         return truth if self.name and len(truth) and np.isfinite(truth).all() else None
 
+    def read_outcomes(self, cells: pd.Series) -> np.ndarray | None:
+        if self.probability_of is None:
+            return self.read_label(cells)
+        truth = Classes((self.probability_of,)).read_label(cells)
+        return None if truth is None else truth == 0
+
     def predictions(self, answers: np.ndarray) -> np.ndarray:
         return answers
 
     def words(self, answer: Answer) -> str:
         """A leaf's value is printed in full. The model's own answers are rounded to the same finest step."""
-        return amount_words(leaf_value(float(answer), 0.0, self.spread))
+        return self._in_units(self.rounded(answer))
+
+    def rounded(self, answer: Answer) -> float:
+        return leaf_value(float(answer), 0.0, self.spread)
+
+    def range_words(self, amount: Amount | None) -> str:
+        if amount is None or amount.is_exact:
+            return ""
+        return f"mostly {self._span_words(amount.low, amount.high)}"
+
+    def outcome_words(self, answer: Answer, outcome: Outcome) -> str:
+        if self.probability_of is not None:
+            return Classes((self.class_words(self.probability_of),)).outcome_words(0, outcome)
+        mean = self._in_units(rounded(outcome.mean, (self.spread or abs(outcome.mean)) / 50))
+        return f"the mean was {mean} ({counted(outcome.count, 'row')})"
+
+    def _in_units(self, amount: float) -> str:
+        return with_unit(amount_words(amount), self.unit)
+
+    def _span_words(self, low: float, high: float) -> str:
+        """A unit that follows its number is said once."""
+        first, last = self._in_units(low), self._in_units(high)
+        first = amount_words(low) if first.startswith(amount_words(low)) else first
+        return last if low == high else f"{first} to {last}"
 
     @property
     def subject(self) -> str:
         """What follows "the model's"."""
         if self.probability_of is not None:
-            return f'probability of "{value_words(self.probability_of)}"'
-        return one_line(self.name or "answer")
+            return one_line(self.display_name or f'probability of "{self.class_words(self.probability_of)}"')
+        return one_line(self.display_name or self.name or "answer")
 
     @property
     def note(self) -> str:
@@ -112,12 +145,12 @@ class Numbers(Target):
 
     @property
     def legend(self) -> list[str]:
-        edges = [amount_words(edge) for edge in self.edges]
+        edges = [*map(self._in_units, self.edges)]
         if not edges:
             return ["all"]
         return [
             f"under {edges[0]}",
-            *(f"{low} to {high}" for low, high in pairwise(edges)),
+            *(self._span_words(*pair) for pair in pairwise(self.edges)),
             f"{edges[-1]} or more",
         ]
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import amount_words
+from trepan_core.phrases import value_words
+from trepan_core.tables.schema import Category
 from trepan_core.targets.scores import Score
 
 Answer = Any
@@ -38,12 +39,17 @@ class Amount:
     """Their variance, as a share of that of all its answers on the real rows."""
 
     @property
-    def range_words(self) -> str:
-        """Empty if the model nearly always gives just the value."""
-        low, high = amount_words(self.low), amount_words(self.high)
-        if self.low == self.high:
-            return "" if self.low == self.value else f"mostly {low}"
-        return f"mostly {low} to {high}"
+    def is_exact(self) -> bool:
+        """Whether the model nearly always gives just the value."""
+        return self.low == self.high == self.value
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the label says of the held-out rows at a node."""
+
+    mean: float
+    count: int
 
 
 class Target(ABC):
@@ -52,6 +58,8 @@ class Target(ABC):
     kind: ClassVar[str]
     criterion: ClassVar[Literal["entropy", "squared_error"]]
     """The impurity of summed `statistics`, by its name in scikit-learn."""
+    display_classes: tuple[tuple[Category, str], ...]
+    """The audience's words for classes."""
 
     # From the oracle
 
@@ -110,6 +118,14 @@ class Target(ABC):
     def read_label(self, cells: pd.Series) -> np.ndarray | None:
         """The label column's cells as answers; None if they cannot be compared with the model's."""
 
+    def read_outcomes(self, cells: pd.Series) -> np.ndarray | None:
+        """The same for `outcome`."""
+        return self.read_label(cells)
+
+    def outcome(self, truth: np.ndarray, given: Answer) -> Outcome:
+        """What really happened to the rows that a node gives this answer."""
+        return Outcome(float(truth.mean()) if len(truth) else 0.0, len(truth))
+
     @abstractmethod
     def predictions(self, answers: np.ndarray) -> np.ndarray:
         """As the user knows them."""
@@ -118,6 +134,16 @@ class Target(ABC):
 
     @abstractmethod
     def words(self, answer: Answer) -> str: ...
+
+    def class_words(self, name: Category) -> str:
+        return value_words(dict(self.display_classes).get(name, name))
+
+    def range_words(self, amount: Amount | None) -> str:
+        """Empty for a class, and for an exact amount."""
+        return ""
+
+    @abstractmethod
+    def outcome_words(self, answer: Answer, outcome: Outcome) -> str: ...
 
     @property
     @abstractmethod

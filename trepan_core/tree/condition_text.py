@@ -1,10 +1,11 @@
-"""Conditions and tests in plain words, in the table's own names and units."""
+"""Conditions and tests in plain words, in the table's names or else the audience's."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from trepan_core.phrases import joined, number_words, one_line, value_words
+from trepan_core.phrases import joined, number_words, value_words, with_unit
 from trepan_core.tables.dates import moment_at
 from trepan_core.tables.schema import Category, Column, Schema, as_category
 from trepan_core.tree.conditions import Condition, Op, Test
@@ -12,10 +13,20 @@ from trepan_core.tree.conditions import Condition, Op, Test
 _READS_AS_GRAMMAR = re.compile(r"^\s|\s$|^$|,|;|\b(and|or|nor)\b|^(not|neither)\b|^(missing|known)$")
 
 
-def category_words(category: Category) -> str:
+_MOST_LISTED, _LISTED_IN_BRIEF = 5, 3
+
+
+def category_words(category: Category, column: Column) -> str:
     """A category inside a sentence: in quotes if it could be taken for a part of that sentence."""
-    words = value_words(category)
+    words = column.words_for(category)
     return f'"{words}"' if _READS_AS_GRAMMAR.search(words) else words
+
+
+def number_in(number: float, column: Column) -> str:
+    """With the column's unit. The 0 or 1 of a flag may have words of its own."""
+    if is_flag(column) and number in dict(column.display_categories):
+        return category_words(number, column)
+    return with_unit(number_words(number), column.unit)
 
 
 def cell_words(cell: Any) -> str:
@@ -27,20 +38,20 @@ def cell_words(cell: Any) -> str:
 def bound_words(op: Op, threshold: float, column: Column) -> str:
     """Such as "above 54" or "after 2022-03-01". The last second of a day or a minute stands for all of it."""
     if not column.dates:
-        return f"{'above' if op is Op.ABOVE else 'at most'} {number_words(threshold)}"
+        return f"{'above' if op is Op.ABOVE else 'at most'} {number_in(threshold, column)}"
     moment = re.sub("( 23:59)?:59$", "", str(moment_at(threshold)))
     return f"{'after' if op is Op.ABOVE else 'on or before'} {moment}"
 
 
-def condition_words(condition: Condition, schema: Schema) -> str:
+def condition_words(condition: Condition, schema: Schema, brief: bool = False) -> str:
     """Such as "age ≤ 54", "sex is female" or "income > 30,000 or missing"."""
     column = schema[condition.column]
-    name = one_line(column.name)
+    name = column.title
     if condition.op in (Op.MISSING, Op.KNOWN):
         return f"{name} is {condition.op}"
     if condition.op in (Op.AT_MOST, Op.ABOVE):
         return f"{name} {_threshold_words(condition, column)}{or_missing(condition.if_missing, column)}"
-    return f"{name} {_membership_words(condition, column)}"
+    return f"{name} {_membership_words(condition, column, brief)}"
 
 
 def or_missing(if_missing: bool, column: Column) -> str:
@@ -56,25 +67,25 @@ def _threshold_words(condition: Condition, column: Column) -> str:
     if column.dates:
         return f"is {bound_words(condition.op, condition.threshold, column)}"
     if is_flag(column) and 0 <= condition.threshold < 1:
-        return f"is {int(condition.op is Op.ABOVE)}"
+        return f"is {number_in(int(condition.op is Op.ABOVE), column)}"
     if condition.op is Op.AT_MOST and condition.threshold == column.low == 0:
-        return "is 0"
-    return f"{'>' if condition.op is Op.ABOVE else '≤'} {number_words(condition.threshold)}"
+        return f"is {number_in(0, column)}"
+    return f"{'>' if condition.op is Op.ABOVE else '≤'} {number_in(condition.threshold, column)}"
 
 
-def _membership_words(condition: Condition, column: Column) -> str:
-    names = [category_words(category) for category in condition.categories]
+def _membership_words(condition: Condition, column: Column, brief: bool) -> str:
+    names = [category_words(category, column) for category in condition.categories]
+    if brief and len(names) > _MOST_LISTED:
+        names[_LISTED_IN_BRIEF:] = [f"{len(names) - _LISTED_IN_BRIEF} others*"]
     ending = or_missing(condition.if_missing, column)
     if condition.op is Op.ONE_OF:
         return f"is {joined(names, 'or')}{ending}"
     others = [category for category in column.categories if category not in condition.categories]
     if len(column.categories) == 2 and len(others) == 1:
-        return f"is {category_words(others[0])}{ending}"
+        return f"is {category_words(others[0], column)}{ending}"
     denial = f"not {names[0]}" if len(names) == 1 else f"neither {joined(names, 'nor')}"
-    if not column.has_missing:
-        return f"is {denial}"
-    # A bare "is not red or missing" would read as if it ruled missing values out.
-    return f"is missing, or is {denial}" if condition.if_missing else f"is known and {denial}"
+    # "is not red or missing" would read as if it ruled missing values out.
+    return f"is missing, or is {denial}" if ending else f"is {denial}"
 
 
 def heading(test: Test) -> str:
@@ -84,15 +95,22 @@ def heading(test: Test) -> str:
     return {test.n: "All of", 1: "Any of"}.get(test.m, f"At least {test.m} of these {test.n}")
 
 
-def condition_lines(test: Test, schema: Schema) -> list[str]:
+def condition_lines(test: Test, schema: Schema, brief: bool = False) -> list[str]:
     """The stricter of two conditions on a column says why it is there, or it would read as a slip."""
     return [
-        condition_words(one, schema) + " (counts extra)" * any(map(one.is_stricter_than, test.conditions))
+        condition_words(one, schema, brief)
+        + " (counts extra)" * any(map(one.is_stricter_than, test.conditions))
         for one in test.conditions
     ]
 
 
-def inline_words(test: Test, schema: Schema) -> str:
+def footnotes(conditions: Iterable[Condition], schema: Schema) -> list[str]:
+    """In full, each list that `brief` cuts short."""
+    long = (one for one in conditions if len(one.categories) > _MOST_LISTED)
+    return list(dict.fromkeys(f"* {condition_words(one, schema)}" for one in long))
+
+
+def inline_words(test: Test, schema: Schema, brief: bool = False) -> str:
     """A test for use inside a sentence, such as "any of (age > 54; sex is male)"."""
-    conditions = "; ".join(condition_lines(test, schema))
+    conditions = "; ".join(condition_lines(test, schema, brief))
     return f"{heading(test).lower()} ({conditions})" if test.n > 1 else conditions

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from trepan_core.phrases import percent
 from trepan_core.targets.target import Amount, Answer
 from trepan_core.tree.conditions import Test
 
 ROOT, YES, NO = "", "y", "n"
+_DIVIDED = 2 / 3
 
 
 class Stop(StrEnum):
@@ -61,10 +61,9 @@ class Node:
         return self.amount.value if self.amount else self.label
 
     @property
-    def remarks(self) -> list[str]:
-        """What stands with a leaf's answer."""
-        words = self.amount.range_words if self.amount else ""
-        return [*([words] if words else []), f"{percent(self.reach)} of rows"]
+    def is_divided(self) -> bool:
+        """Whether the model gives another class here so often that the leaf is no verdict."""
+        return self.is_leaf and not self.amount and self.fidelity < _DIVIDED
 
     def commonest(self, most: int) -> list[tuple[int, float]]:
         """The largest of `shares`, each with its place in the legend."""

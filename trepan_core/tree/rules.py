@@ -7,20 +7,23 @@ from typing import Any, Self
 import pandas as pd
 
 from trepan_core.errors import TableError
-from trepan_core.phrases import joined, number_words, one_line
+from trepan_core.phrases import joined
 from trepan_core.tables.schema import Schema, as_category
 from trepan_core.tree.condition_text import (
     category_words,
     cell_words,
     condition_lines,
+    footnotes,
     heading,
     inline_words,
     is_flag,
+    number_in,
 )
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import Node
 from trepan_core.tree.spans import Span
 
+NO_EARLIER_RULE = "no earlier rule applies"
 _CHOICE = re.compile(r" or (?!before \d)")
 
 
@@ -31,6 +34,8 @@ class Rule:
     spans: tuple[Span, ...]
     tests: tuple[Test, ...]
     schema: Schema
+    n_earlier: int = 0
+    """In a list, the rules above it, none of which the row may meet."""
 
     @classmethod
     def of(cls, tests: list[Test], schema: Schema) -> Self:
@@ -47,16 +52,39 @@ class Rule:
         return cls(tuple(spans.values()), tuple(tests), schema)
 
     def clauses(self) -> list[tuple[str, list[str]]]:
-        """Each part as a heading and its lines. A span has one line and an empty heading."""
-        spans = [("", [span.words(self.schema)]) for span in self.spans]
-        return spans + [(heading(test), condition_lines(test, self.schema)) for test in self.tests]
+        """Each part as a heading and its lines, in brief. A span has one line and an empty heading."""
+        spans = [("", [span.words(self.schema, brief=True)]) for span in self.spans]
+        return spans + [
+            (heading(test), condition_lines(test, self.schema, brief=True)) for test in self.tests
+        ]
+
+    def footnotes(self) -> list[str]:
+        """The long lists in full."""
+        conditions = [span.condition for span in self.spans] + [
+            one for test in self.tests for one in test.conditions
+        ]
+        return footnotes(conditions, self.schema)
+
+    def parts(self, brief: bool = False) -> list[str]:
+        """To be joined by "and"."""
+        spans = [span.words(self.schema, brief) for span in self.spans]
+        tests = [inline_words(test, self.schema, brief) for test in self.tests]
+        if len(spans + tests) > 1:
+            spans = [bracketed(words) for words in spans]
+        return spans + tests
 
     def __str__(self) -> str:
-        spans = [span.words(self.schema) for span in self.spans]
-        tests = [inline_words(test, self.schema) for test in self.tests]
-        if len(spans + tests) > 1:
-            spans = [f"({words})" if _CHOICE.search(words) else words for words in spans]
-        return " and ".join(spans + tests) or "every row"
+        return " and ".join(self.parts()) or (NO_EARLIER_RULE if self.n_earlier else "every row")
+
+    @property
+    def on_its_own(self) -> str:
+        """For a place where the rest of a list is not in sight."""
+        return f"{self}, and {NO_EARLIER_RULE}" if self.n_earlier and self.spans else str(self)
+
+
+def bracketed(words: str) -> str:
+    """Beside an "and", a choice would be ambiguous."""
+    return f"({words})" if _CHOICE.search(words) else words
 
 
 def _unsettled(test: Test, spans: dict[str, Span]) -> Test:
@@ -92,28 +120,31 @@ def cells_of(row: Any, schema: Schema, names: list[str]) -> dict[str, Any]:
     return {name: schema[name].plain(frame[name])[0] for name in names}
 
 
-def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schema) -> str:
+def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schema, n_earlier: int = 0) -> str:
     """Such as 'The tree answers "sick" because age is 63 (above 54) and sex is male.'"""
     spans: dict[str, Span] = {}
     for condition in (condition for test in tests for condition in test.conditions):
         if condition.holds(cells[condition.column]):
             spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
     facts = [_fact(span, cells[name], schema) for name, span in spans.items()]
+    facts += [NO_EARLIER_RULE] * bool(n_earlier)
     why = f"because {joined(facts, 'and')}" if facts else "for every row"
     return f"The tree answers {answer} {why}."
 
 
 def _fact(span: Span, cell: Any, schema: Schema) -> str:
     """The row's own value, and what about it mattered."""
-    column, name = schema[span.column], one_line(span.column)
+    column = schema[span.column]
+    name = column.title
     if pd.isna(cell):
         return f"{name} is missing"
     if column.kind != "category":
-        value = cell_words(cell) if column.dates else number_words(cell)
+        value = cell_words(cell) if column.dates else number_in(cell, column)
         is_plain, remark = is_flag(column) and cell in (0, 1), ", ".join(span.bounds(column))
     else:
         category = as_category(cell)
-        value = category_words(category)
+        value = category_words(category, column)
         is_plain = bool(span.only) or (len(column.categories) == 2 and category in column.categories)
-        remark = f"not {joined([*map(category_words, span.without)], 'or')}" if span.without else ""
+        others = [category_words(one, column) for one in span.without]
+        remark = f"not {joined(others, 'or')}" if others else ""
     return f"{name} is {value}" + ("" if is_plain else f" ({remark or 'not missing'})")

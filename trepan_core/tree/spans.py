@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from math import inf, isfinite
 from typing import Self
 
-from trepan_core.phrases import number_words, one_line
 from trepan_core.tables.schema import Category, Column, Schema
-from trepan_core.tree.condition_text import bound_words, condition_words, or_missing
+from trepan_core.tree.condition_text import bound_words, condition_words, number_in, or_missing
 from trepan_core.tree.conditions import Condition, Op
 
 
@@ -50,18 +49,24 @@ class Span:
         sides = (Op.ABOVE, self.above), (Op.AT_MOST, self.at_most)
         return [bound_words(op, bound, column) for op, bound in sides if isfinite(bound)]
 
-    def words(self, schema: Schema) -> str:
-        name, column = one_line(self.column), schema[self.column]
+    def words(self, schema: Schema, brief: bool = False) -> str:
+        column = schema[self.column]
+        name = column.title
         if not self.may_be_known:
             return f"{name} is missing" if self.may_be_missing else f"{name} has no possible value"
         if -inf < self.above and self.at_most < inf:
             between = (
                 f"{name} is {' and '.join(self.bounds(column))}"
                 if column.dates
-                else f"{number_words(self.above)} < {name} ≤ {number_words(self.at_most)}"
+                else f"{number_in(self.above, column)} < {name} ≤ {number_in(self.at_most, column)}"
             )
             return between + or_missing(self.may_be_missing, column)
-        return condition_words(replace(self._as_condition(), if_missing=self.may_be_missing), schema)
+        return condition_words(self.condition, schema, brief)
+
+    @property
+    def condition(self) -> Condition:
+        """Of two bounds, only the lower."""
+        return replace(self._as_condition(), if_missing=self.may_be_missing)
 
     def _as_condition(self) -> Condition:
         if self.only:

@@ -1,6 +1,6 @@
 """The tree: it predicts and prints, and needs neither the model nor the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,12 +10,15 @@ import numpy as np
 from trepan_core import export
 from trepan_core.errors import TrepanError
 from trepan_core.models.answers import Answers
+from trepan_core.phrases import percent
 from trepan_core.tables.schema import Category, Schema
 from trepan_core.targets import Classes, Target
 from trepan_core.targets.scores import Score
+from trepan_core.tree.condition_text import footnotes
 from trepan_core.tree.conditions import Test
 from trepan_core.tree.nodes import NO, ROOT, YES, Node
 from trepan_core.tree.rules import Rule, Trace, cells_of, reasons
+from trepan_core.tree.wording import Wording
 
 if TYPE_CHECKING:
     import graphviz
@@ -28,6 +31,8 @@ class Tree:
     """In pre-order, the yes side first."""
     schema: Schema
     target: Target
+    shape: str = "tree"
+    """In a "list" every yes is a leaf, and every test an "all of"."""
 
     def __repr__(self) -> str:
         return f"Tree(n_nodes={self.n_nodes}, n_leaves={self.n_leaves}, n_conditions={self.n_conditions})"
@@ -75,12 +80,43 @@ class Tree:
         return sum(test.n for test in self.tests)
 
     @property
+    def n_items(self) -> int:
+        """What there is to read: each condition, and each further category that one names."""
+        return sum(max(1, len(condition.categories)) for test in self.tests for condition in test.conditions)
+
+    @property
+    def is_list(self) -> bool:
+        return self.shape == "list"
+
+    @cached_property
+    def rule_numbers(self) -> dict[str, int]:
+        """By each leaf's path, in order: a list's own, or else the rule for most rows first."""
+        leaves = self.leaves if self.is_list else sorted(self.leaves, key=lambda leaf: -leaf.reach)
+        return {leaf.path: number for number, leaf in enumerate(leaves, 1)}
+
+    @property
+    def numbered_leaves(self) -> list[Node]:
+        return [self[path] for path in self.rule_numbers]
+
+    @property
     def tested_columns(self) -> list[str]:
         return list(dict.fromkeys(condition.column for test in self.tests for condition in test.conditions))
+
+    @property
+    def footnotes(self) -> list[str]:
+        return footnotes((condition for test in self.tests for condition in test.conditions), self.schema)
 
     def words(self, node: Node) -> str:
         """The node's answer."""
         return self.target.words(node.answer)
+
+    def caveat(self, node: Node) -> str:
+        """How far the model's own answers stray from a leaf's, if that needs saying."""
+        return "model divided" if node.is_divided else self.target.range_words(node.amount)
+
+    def remarks(self, node: Node) -> list[str]:
+        """What stands with a leaf's answer."""
+        return [*filter(None, [self.caveat(node)]), f"{percent(node.reach)} of rows"]
 
     def quoted(self, node: Node) -> str:
         """The same within a sentence, where a class needs quotes."""
@@ -107,7 +143,18 @@ class Tree:
         return (first <= leaves) & (leaves <= self.positions[path])
 
     def rule(self, node: Node) -> Rule:
-        return Rule.of(self.tests_to(node), self.schema)
+        """In a list, a rule has its own conditions only."""
+        rule = Rule.of(self._deciding_tests(node), self.schema)
+        return replace(rule, n_earlier=node.path.count(NO)) if self.is_list else rule
+
+    def _deciding_tests(self, node: Node) -> list[Test]:
+        tests = self.tests_to(node)
+        return tests[node.path.count(NO) :] if self.is_list else tests
+
+    def with_words(self, **words: Any) -> "Tree":
+        """The same tree in the audience's words; see `Wording`. They replace any that it had."""
+        schema, target = Wording.from_keywords(words).applied(self.schema, self.target)
+        return replace(self, schema=schema, target=target)
 
     def trace(self, row: Any) -> Trace:
         """Follow one row: a dict, a Series, a list of values or a table of one row."""
@@ -145,7 +192,10 @@ class Tree:
     def reasons(self, row: Any) -> str:
         """Why one row gets its answer, in a sentence."""
         way = self.trace(row)
-        return reasons(self.quoted(way.leaf), self.tests_to(way.leaf), way.cells, self.schema)
+        n_earlier = way.leaf.path.count(NO) * self.is_list
+        return reasons(
+            self.quoted(way.leaf), self._deciding_tests(way.leaf), way.cells, self.schema, n_earlier
+        )
 
     def to_text(self) -> str:
         return export.to_text(self)

@@ -138,7 +138,8 @@ def _finished(job: Job[T]) -> T:
 
 def _leaf_start(tree: Tree, leaf: Node) -> Start:
     what = "mean probabilities" if leaf.probabilities else "mix of answers"
-    caption = f"The sliders start at the model's {what} in the leaf for {markdown_text(tree.rule(leaf))}."
+    rule = markdown_text(tree.rule(leaf).on_its_own)
+    caption = f"The sliders start at the model's {what} in the leaf for {rule}."
     return Start(answers.probabilities_at(leaf), caption)
 
 

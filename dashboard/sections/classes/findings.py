@@ -14,6 +14,7 @@ from trepan_core.classtree.distinctions import distinctions
 from trepan_core.classtree.question import explain_branch
 from trepan_core.study import Study
 from trepan_core.tree import Tree
+from trepan_core.tree.wording import Wording
 
 
 def class_findings(workspace: Workspace, study: Study, tree: Tree, classes: BinClassTree) -> None:
@@ -39,6 +40,7 @@ def class_findings(workspace: Workspace, study: Study, tree: Tree, classes: BinC
         number = choose_branch(workspace.choices, classes, found.worst_first)
         growth = workspace.job(("branch", classes, number), lambda _: explain_branch(study, classes, number))
         if result := outcome(growth, "Growing a tree for this branch"):
+            result = result.with_words(**vars(Wording.of(tree).fitted_to(result.tree)))
             st.markdown(markdown_text(result.headline))
             st.caption(f"On the held-out rows that come to this branch: {result.held_out.fidelity}.")
             tree_view(result.tree, key="class_branch_tree", height=300)

@@ -23,4 +23,5 @@ def evidence_for(score: Score) -> str:
 
 
 def size_of(tree: Tree) -> str:
-    return f"{counted(tree.n_nodes, 'node')}, {counted(tree.n_conditions, 'condition')}"
+    size = counted(len(tree.tests), "rule") if tree.is_list else counted(tree.n_nodes, "node")
+    return f"{size}, {counted(tree.n_conditions, 'condition')}"

@@ -11,18 +11,20 @@ import streamlit as st
 from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Workspace
 from trepan_core.evaluation.cases import Cases
-from trepan_core.phrases import value_words
 from trepan_core.result import Explanation
-from trepan_core.tables.schema import column_names
+from trepan_core.tables.schema import as_category, column_names
+from trepan_core.targets import Numbers
 from trepan_core.targets.rounding import rounded
+from trepan_core.tree import Node
 
 MOST_ROWS, MOST_COLUMNS, MOST_LINES = 500, 100, 8
+_WRAPPING = 66
+"""Streamlit wraps text only in rows this tall."""
 
 
-def rules_table(explanation: Explanation, on_open: Callable[[str], None]) -> None:
+def rules_table(explanation: Explanation, leaves: list[Node], on_open: Callable[[str], None]) -> None:
     """`on_open` gets the path of a leaf."""
     tree = explanation.tree
-    leaves = sorted(tree.leaves, key=lambda leaf: -leaf.reach)
     rules, scores = [str(tree.rule(leaf)) for leaf in leaves], [explanation.score_at(leaf) for leaf in leaves]
     if tree.classes:
         figure, digits, values = "Model agrees", "%.1f%%", [100 * score.value for score in scores]
@@ -32,23 +34,26 @@ def rules_table(explanation: Explanation, on_open: Callable[[str], None]) -> Non
     table = pd.DataFrame(
         {
             "open": "Show",
+            "Rule": [tree.rule_numbers[leaf.path] for leaf in leaves],
             "If": rules,
-            "Then": [", ".join([tree.words(leaf), *leaf.remarks[:-1]]) for leaf in leaves],
+            "Then": [", ".join([tree.words(leaf), *tree.remarks(leaf)[:-1]]) for leaf in leaves],
             "Reach": [100 * leaf.reach for leaf in leaves],
             figure: values,
             "95% interval": [score.likely() if score.count else None for score in scores],
             "Held-out rows": [score.count for score in scores],
         }
     )
+    if explanation.held_out.outcomes:
+        table.insert(7, "In reality", [explanation.outcome_at(leaf) or None for leaf in leaves])
     columns = {
         "open": _opener("open_rule", lambda position: on_open(leaves[position].path)),
-        "If": st.column_config.TextColumn(width=520, help="Double-click a long rule to see all of it."),
-        "Then": st.column_config.TextColumn(width=130),
-        "Reach": st.column_config.ProgressColumn(format="%.1f%%", min_value=0, max_value=100, width=120),
+        "If": st.column_config.TextColumn(width=400, help="Double-click a long rule to see all of it."),
+        "Then": st.column_config.TextColumn(width=110),
+        "Reach": st.column_config.ProgressColumn(format="%.1f%%", min_value=0, max_value=100, width=100),
         figure: st.column_config.NumberColumn(format=digits),
     }
-    n_lines = min(max(len(textwrap.wrap(rule, 80)) for rule in rules), MOST_LINES)
-    height = 40 + min(len(rules) * (row_height := 16 + 19 * n_lines), 620)
+    n_lines = min(max(len(textwrap.wrap(rule, 60)) for rule in rules), MOST_LINES)
+    height = 40 + min(len(rules) * (row_height := max(16 + 19 * n_lines, _WRAPPING * (n_lines > 1))), 620)
     st.dataframe(
         table, height=height, hide_index=True, column_config=columns, row_height=row_height, placeholder="–"
     )
@@ -63,9 +68,7 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
 
     target = cases.tree.target
     # Numbers stay numbers, so that their columns sort.
-    shown_as = (
-        target.words if cases.tree.classes else lambda answer: float(target.words(answer).replace(",", ""))
-    )
+    shown_as = target.rounded if isinstance(target, Numbers) else target.words
     answers: dict[str, Any] = {
         "open": "What if",
         "Row": cases.names,
@@ -74,14 +77,20 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
     }
     if cases.truth is not None:
         answers["The label"] = (
-            [None if pd.isna(cell) else value_words(cell) for cell in cases.truth]
+            [None if pd.isna(cell) else target.class_words(cell) for cell in cases.truth]
             if cases.tree.classes
             else pd.to_numeric(cases.truth, errors="coerce")
         )
     shown = list(dict.fromkeys([*cases.tree.tested_columns, *cases.tree.schema.names]))[:MOST_COLUMNS]
-    table = pd.concat([pd.DataFrame(answers), cases.rows[shown].reset_index(drop=True)], axis=1).head(
-        MOST_ROWS
-    )
+    cells = cases.rows[shown].head(MOST_ROWS).reset_index(drop=True)
+    for column in (cases.tree.schema[name] for name in shown):
+        if column.display_categories:
+            cells[column.name] = [
+                None if one is None else column.words_for(as_category(one))
+                for one in column.plain(cells[column.name])
+            ]
+    titles = [cases.tree.schema[name].title_with_unit for name in shown]
+    table = pd.concat([pd.DataFrame(answers).head(MOST_ROWS), cells.set_axis(titles, axis=1)], axis=1)
     # The table may have a column of the same name as one of ours.
     table.columns = column_names(table)
     st.dataframe(

@@ -39,6 +39,7 @@ def need_workspace(promise: str) -> Workspace:
         )
         demo_cards()
         st.stop()
+    visit.workspace.apply_wording()
     return visit.workspace
 
 

@@ -6,7 +6,7 @@ from dashboard.charts.bars import spread
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.figures import evidence_for, in_colour
-from dashboard.sections.common.rules import rule_text
+from dashboard.sections.common.rules import show_rule
 from trepan_core.evaluation.cases import Cases
 from trepan_core.evaluation.distribution import distribution
 from trepan_core.phrases import percent
@@ -19,7 +19,7 @@ _MOST_CLASSES = 5
 
 def node_details(explanation: Explanation, node: Node) -> None:
     tree = explanation.tree
-    st.markdown(rule_text(tree, node))
+    show_rule(tree, node)
     agreement = explanation.score_at(node)
     with st.container(horizontal=True, wrap=False):
         st.metric("Rows that come here", markdown_text(percent(node.reach)))
@@ -34,6 +34,8 @@ def node_details(explanation: Explanation, node: Node) -> None:
         ":gray[Evidence]": f"{node.n_real:,} real and {node.n_synthetic:,} synthetic rows",
         ":gray[Model says]": mix,
     }
+    if outcome := explanation.outcome_at(node):
+        facts[":gray[In&nbsp;reality]"] = markdown_text(outcome)
     if node.stop:
         facts[":gray[Why a leaf]"] = markdown_text(node.stop.reason)
     st.table(facts, border="horizontal")
@@ -56,9 +58,9 @@ def node_distributions(cases: Cases, node: Node) -> None:
         why = "missing or rare" if values.column.kind == "category" else "missing"
         left_out = f" :gray[· {values.n_left_out:,} {why}]" if values.n_left_out else ""
         with grid.container(gap="xxsmall"):
-            st.markdown(f"**{markdown_text(condition_words(condition, tree.schema))}**{left_out}")
+            st.markdown(f"**{markdown_text(condition_words(condition, tree.schema, brief=True))}**{left_out}")
             show_chart(
                 spread(values, condition, tree.target),
-                f"The values of {condition.column}",
+                f"The values of {values.column.title}",
                 f"spread_{index}",
             )

@@ -15,7 +15,7 @@ from dashboard.sections.common.widgets import kept, showing
 from dashboard.state.workspace import Workspace
 from trepan_core.errors import TableError, TrepanError
 from trepan_core.evaluation.cases import Cases, model_answer
-from trepan_core.phrases import in_reading_order, percent, value_words
+from trepan_core.phrases import in_reading_order, percent
 from trepan_core.tables.schema import Column
 from trepan_core.tree import Tree
 
@@ -60,7 +60,14 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
                 _field(tree.schema[name], row[name], partial(edit, name))
         if others:
             choice = kept(workspace.choices, "other_column", None, among=others)
-            if other := grid.selectbox("Another column", others, None, placeholder="Choose", **choice):
+            if other := grid.selectbox(
+                "Another column",
+                others,
+                None,
+                lambda name: tree.schema[name].title,
+                placeholder="Choose",
+                **choice,
+            ):
                 with grid:
                     _field(tree.schema[other], row[other], partial(edit, other))
     # Last, or the fields would move under the pointer whenever it took another line.
@@ -93,14 +100,16 @@ def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:
 
 def _field(column: Column, value: Any, edit: Callable[[Any], None]) -> None:
     """It can be emptied only if the table has missing values in that column."""
-    label, key = markdown_text(column.name), f"cell_{column.name}"
+    label, key = markdown_text(column.title_with_unit), f"cell_{column.name}"
     may_be_empty = column.has_missing or value is None
     if column.kind == "category":
         options = list(
             dict.fromkeys([*in_reading_order(column.categories), *([] if value is None else [value])])
         )
         first = None if may_be_empty else 0
-        st.selectbox(label, options, first, value_words, placeholder="missing", **showing(key, value, edit))
+        st.selectbox(
+            label, options, first, column.words_for, placeholder="missing", **showing(key, value, edit)
+        )
         return
 
     def edit_filled(new: Any) -> None:

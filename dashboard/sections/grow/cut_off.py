@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.widgets import showing
 from trepan_core.models.answers import Answers
-from trepan_core.phrases import in_reading_order, percent, value_words
+from trepan_core.phrases import in_reading_order, percent
 from trepan_core.settings import SETTINGS, Settings
 from trepan_core.tables.schema import Category
 from trepan_core.targets.cut_off import CutOff, flagged
@@ -16,7 +16,9 @@ CUT_OFFS = (0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995,
 _OWN = "own"
 
 
-def cut_off_slider(real: Answers, settings: Settings, change: Callable[..., None]) -> None:
+def cut_off_slider(
+    real: Answers, settings: Settings, change: Callable[..., None], class_words: Callable[[Category], str]
+) -> None:
     """Of more than two classes, one must have been chosen first."""
     if (positive := _positive(real, settings)) is None or settings.probability_of is not None:
         return
@@ -30,7 +32,7 @@ def cut_off_slider(real: Answers, settings: Settings, change: Callable[..., None
         for one, share in zip(thresholds, flagged(real, positive, thresholds), strict=True)
     }
     st.select_slider(
-        f'Cut-off for "{markdown_text(value_words(positive))}"',
+        f'Cut-off for "{markdown_text(class_words(positive))}"',
         list(words),
         format_func=words.__getitem__,
         help="The probability from which the model gives this class. More has the choice of class.",
@@ -42,7 +44,9 @@ def cut_off_slider(real: Answers, settings: Settings, change: Callable[..., None
     )
 
 
-def probability_choices(real: Answers, settings: Settings, change: Callable[..., None]) -> None:
+def probability_choices(
+    real: Answers, settings: Settings, change: Callable[..., None], class_words: Callable[[Category], str]
+) -> None:
     positive, is_imitated = _positive(real, settings), settings.probability_of is not None
 
     def choose(name: Category | None) -> None:
@@ -57,7 +61,7 @@ def probability_choices(real: Answers, settings: Settings, change: Callable[...,
         SETTINGS["positive"].label,
         in_reading_order(real.classes),
         0 if len(real.classes) == 2 else None,  # Only None lets the choice be cleared.
-        value_words,
+        class_words,
         placeholder="None",
         **showing("positive", positive, choose),
     )

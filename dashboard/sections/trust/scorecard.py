@@ -111,7 +111,9 @@ def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
             columns, losses = zip(*card.importance[:MOST_LINES], strict=True)
             texts = [f"{100 * loss:z.1f} points" for loss in losses]
             show_chart(
-                ranking(columns, [max(loss, 0) for loss in losses], texts),
+                ranking(
+                    [tree.schema[name].title for name in columns], [max(loss, 0) for loss in losses], texts
+                ),
                 "The importance of each column",
                 "importance",
             )

@@ -39,11 +39,11 @@ def stability_section(workspace: Workspace, explanation: Explanation) -> None:
     everyone.metric(title, together.words(together.value, 1), help=evidence_for(together))
     spread.metric("Their fidelity runs from", f"{low:.1%} to {high:.1%}")
 
-    schema = result.trees[0].schema
+    schema = explanation.tree.schema
     conditions = [(condition_words(one.condition, schema), one.n_trees) for one in result.conditions]
     left, right = st.columns([2, 3])
     with left:
-        _recurring("Column", result.columns)
+        _recurring("Column", [(schema[name].title, count) for name, count in result.columns])
     with right:
         _recurring("Condition", conditions)
 

@@ -23,7 +23,9 @@ def as_version_1(value):
         old |= {"classes": target["names"]} | (
             {"class_weights": target["weights"]} if "weights" in target else {}
         )
-    return {key: item for key, item in old.items() if (key, item) != ("kind", "share")}
+    return {
+        key: item for key, item in old.items() if (key, item) not in (("kind", "share"), ("shape", "tree"))
+    }
 
 
 def filled(value):

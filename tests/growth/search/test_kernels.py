@@ -4,8 +4,9 @@ import pytest
 from tests import naive
 from trepan_core.binning.bins import KNOWN_BINS, WIDTH, Layout
 from trepan_core.binning.masks import Mask, MaskTest
-from trepan_core.growth.search.ascent import HARD, SOFT, ascend, best_condition, thin
+from trepan_core.growth.search.ascent import HARD, SOFT, ascend, thin
 from trepan_core.growth.search.compatibility import may_join
+from trepan_core.growth.search.condition import ANY_NUMBER, best_condition
 from trepan_core.growth.search.gain import EMPTY, SplitSearch
 from trepan_core.growth.search.objective import Objective, row_keys
 from trepan_core.growth.search.shortlist import best_sums
@@ -27,7 +28,7 @@ def candidates(columns=range(5)):
     return [
         Mask(column, bits)
         for column in columns
-        for bits in naive.every_mask(*(part[column] for part in LAYOUT))
+        for bits in naive.every_mask(*(part[column] for part in LAYOUT[:2]))
     ]
 
 
@@ -90,7 +91,9 @@ def test_the_best_added_threshold_is_the_best_of_all(seed, raise_m):
 def test_the_condition_that_collects_most_is_the_best_of_all(seed):
     rng = np.random.default_rng(seed)
     histogram = (rng.normal(size=(5, WIDTH)) * (np.arange(WIDTH) < LAYOUT.sizes[:, None])).astype(np.float32)
-    total, column, bits = best_condition(histogram, np.zeros(5, np.int64), 0.0, *LAYOUT)
+    total, column, bits = best_condition(
+        histogram, np.zeros(5, np.int64), False, 0.0, ANY_NUMBER, *LAYOUT[:2]
+    )
 
     def collected(mask):
         return sum(histogram[mask.column, bin] for bin in range(8) if mask.bits >> bin & 1)
@@ -193,14 +196,23 @@ def test_thinning_keeps_heavy_rows_and_the_total_weight():
     assert kept.sum() == pytest.approx(weights.sum(), rel=0.01)
 
 
-def test_a_second_condition_must_differ_clearly_from_the_first_and_its_negation():
+def test_a_second_bound_must_stand_apart_and_face_the_way_that_suits_the_test():
     def at_most(bin):
         return (2 << bin) - 2
 
-    assert may_join(at_most(20), at_most(40), at_most(60))
-    assert may_join(KNOWN_BINS ^ at_most(20), at_most(40), at_most(60))
-    assert not may_join(at_most(39), at_most(40), at_most(60))
-    assert not may_join(KNOWN_BINS ^ at_most(40), at_most(40), at_most(60))
+    for is_counting in True, False:
+        assert may_join(at_most(20), at_most(40), at_most(60), is_counting) == is_counting
+        assert may_join(KNOWN_BINS ^ at_most(20), at_most(40), at_most(60), is_counting) != is_counting
+        assert not may_join(at_most(39), at_most(40), at_most(60), is_counting)
+        assert not may_join(KNOWN_BINS ^ at_most(40), at_most(40), at_most(60), is_counting)
+
+
+def test_each_further_category_must_pay_its_price_and_a_cap_keeps_the_best():
+    histogram, free = np.zeros((1, WIDTH), np.float32), np.zeros(1, np.int64)
+    histogram[0, 1:8] = -50, 9, 0.5, 7, 5, 3, -50
+    layout = np.array([8]), np.array([True])
+    assert best_condition(histogram, free, False, 1.0, ANY_NUMBER, *layout) == (9 + 6 + 4 + 2, 0, 0b1110100)
+    assert best_condition(histogram, free, False, 1.0, 3, *layout) == (9 + 6 + 4, 0, 0b0110100)
 
 
 def test_59_unanimous_rows_make_a_leaf_and_58_do_not():

@@ -18,7 +18,8 @@ _MARKS = {None: "•", True: "✓", False: "✗"}
 def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> graphviz.Digraph:
     excerpt, colours = excerpt_of(tree, max_depth, highlight), tree.target.colours
     font = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": INK}
-    note = {"label": dot_label([tree.target.note], r"\n"), **font} if tree.target.note else {}
+    notes = [*tree.footnotes, *filter(None, [tree.target.note])]
+    note = {"label": dot_label(notes, r"\n"), **font} if notes else {}
     graph = graphviz.Digraph(
         "tree",
         graph_attr={"ordering": "out", **note},
@@ -28,14 +29,19 @@ def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None)
     for node in excerpt.nodes:
         picked = {"color": INK} if node.path in excerpt.way else {}
         tint = {"color": colours[node.label], "fillcolor": f"{colours[node.label]}2b"} if node.is_leaf else {}
+        tint = {"color": colours[node.label], "style": "rounded,dashed"} if node.is_divided else tint
         graph.node(node_id(node.path), _label(tree, node, excerpt), **(tint | picked))
+        if tree.is_list and node.path.endswith(YES):
+            with graph.subgraph(graph_attr={"rank": "same"}) as rung:
+                rung.node(node_id(node.path[:-1]))
+                rung.node(node_id(node.path))
         if node.path:
             answer = " yes" if node.path.endswith(YES) else " no"
             graph.edge(
                 node_id(node.path[:-1]),
                 node_id(node.path),
                 answer,
-                penwidth=f"{edge_width(node) / 2:g}",
+                penwidth=f"{edge_width(tree, node) / 2:g}",
                 **picked,
             )
     return graph
@@ -43,8 +49,8 @@ def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None)
 
 def _label(tree: Tree, node: Node, excerpt: Excerpt) -> str:
     if not node.test:
-        return dot_label([tree.words(node), *node.remarks], r"\n")
-    lines = condition_lines(node.test, tree.schema)
+        return dot_label([tree.words(node), *tree.remarks(node)], r"\n")
+    lines = condition_lines(node.test, tree.schema, brief=True)
     met = excerpt.met.get(node.path)
     if met or node.test.n > 1:
         lines = [f"{_MARKS[met[index] if met else None]} {line}" for index, line in enumerate(lines)]

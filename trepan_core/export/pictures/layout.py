@@ -7,15 +7,18 @@ from threading import Lock
 import graphviz
 import pygraphviz
 
-from trepan_core.export.pictures.cards import Card
+from trepan_core.export.pictures.card_parts import Card
+from trepan_core.export.pictures.ladder import ladder_places
 
 COLUMN_GAP, LEVEL_GAP = 12, 36
 _POINTS_PER_INCH = 72
 _GRAPHVIZ = Lock()  # it keeps global state, and each visitor to the dashboard has a thread
 
 
-def lay_out(cards: Mapping[str, Card]) -> dict[str, tuple[int, int]]:
+def lay_out(cards: Mapping[str, Card], as_ladder: bool = False) -> dict[str, tuple[int, int]]:
     """The middle of each card's top edge, measured from the root's. Cards come by path, in pre-order."""
+    if as_ladder:
+        return ladder_places(cards)
     graph = graphviz.Digraph(
         graph_attr={
             "ordering": "out",

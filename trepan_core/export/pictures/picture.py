@@ -8,8 +8,10 @@ from typing import Any
 import vl_convert
 
 from trepan_core.errors import SettingsError
-from trepan_core.export.pictures.cards import Card, card_of, edge_width
+from trepan_core.export.pictures.card_parts import Card
+from trepan_core.export.pictures.cards import card_of, edge_width
 from trepan_core.export.pictures.excerpt import Excerpt, excerpt_of
+from trepan_core.export.pictures.ladder import RAIL, RUNG
 from trepan_core.export.pictures.layout import LEVEL_GAP, lay_out
 from trepan_core.export.pictures.palette import FAINT_INK, INK, LINE, PAPER
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE, text_width, wrap
@@ -20,7 +22,7 @@ from trepan_core.tree.nodes import YES
 _MARGIN, _LEGEND_LINE, _MIN_WIDTH = 20, 18, 320
 _PNG_SCALE, _PNG_PIXELS, _PNG_SIDE = 3, 8_000_000, 32_000
 _PDF_SIDE = 14_400  # the largest page that Acrobat opens
-_NOTEBOOK_WIDTH = 1_100
+_NOTEBOOK_WIDTH, _NOTE_LINES = 1_100, 20
 _LEGEND_TITLE = "The model's answers:"
 
 
@@ -50,6 +52,8 @@ def to_pdf(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> b
 
 def to_legible_svg(tree: Tree, width: int = _NOTEBOOK_WIDTH) -> str:
     """As many levels as fit the width without shrinking the text."""
+    if tree.is_list:
+        return to_svg(tree)
     picture = _Picture(tree, excerpt_of(tree, 1, None))
     for depth in range(2, min(12, max(node.depth for node in tree.nodes)) + 1):
         deeper = _Picture(tree, excerpt_of(tree, depth, None))
@@ -64,7 +68,7 @@ class _Picture:
         self.tree, self.excerpt = tree, excerpt
         self.colours = tree.target.colours
         self.cards = {node.path: card_of(tree, node, excerpt.met.get(node.path)) for node in excerpt.nodes}
-        self.places = lay_out(self.cards)
+        self.places = lay_out(self.cards, tree.is_list)
 
         left = min(x - self.cards[path].width / 2 for path, (x, _) in self.places.items())
         right = max(x + self.cards[path].width / 2 for path, (x, _) in self.places.items())
@@ -72,7 +76,8 @@ class _Picture:
         self.width = max(_MIN_WIDTH, ceil(right - left)) + 2 * _MARGIN
         self.legend = list(self._legend_places())
         self.origin = round((self.width - left - right) / 2), self.legend[-1][-1] + _MARGIN
-        self.note = wrap(tree.target.note, self.width - 2 * _MARGIN) if tree.target.note else []
+        notes = [*tree.footnotes, *filter(None, [tree.target.note])]
+        self.note = [line for note in notes for line in wrap(note, self.width - 2 * _MARGIN, _NOTE_LINES)]
         self.height = self.origin[1] + bottom + _MARGIN + 8 + _LEGEND_LINE * len(self.note)
 
     def svg(self, scale: float = 1) -> str:
@@ -111,26 +116,43 @@ class _Picture:
             yield f'<text x="{_MARGIN}" y="{y}" fill="{FAINT_INK}">{escape(line)}</text>'
 
     def _edge(self, node: Node) -> str:
-        """As in view/drawing.js, it turns only below its parent's level, so that it crosses no card."""
-        parent, (parent_x, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
-        (x, y), width = self.places[node.path], edge_width(node)
-        answer, side, anchor = ("yes", -1, "end") if node.path.endswith(YES) else ("no", 1, "start")
-        from_x = round(parent_x + side * min(parent.width / 5, abs(x - parent_x) / 2))
-        from_y = parent_y + parent.height
-        curve = f"C{from_x} {y - LEVEL_GAP // 3} {x} {y - LEVEL_GAP * 2 // 3} {x} {y}"
-        colour, opacity, ink = (
-            self.colours[node.label],
-            0.25 if self.excerpt.way else 0.55,
-            f'fill="{FAINT_INK}"',
-        )
-        if node.path in self.excerpt.way:
+        width, way = edge_width(self.tree, node), self.excerpt.way
+        curve, x, y, anchor = (self._ladder_course if self.tree.is_list else self._course)(node, width)
+        colour, opacity, ink = self.colours[node.label], 0.25 if way else 0.55, f'fill="{FAINT_INK}"'
+        if node.path in way:
             colour, opacity, ink = INK, 0.85, f'fill="{INK}" font-weight="bold"'
         return (
-            f'<path d="M{from_x} {from_y}V{y - LEVEL_GAP}{curve}" fill="none" '
-            f'stroke="{colour}" stroke-opacity="{opacity}" stroke-width="{width}"/>'
-            f'<text x="{x + side * (width / 2 + 5):g}" y="{y - 6}" text-anchor="{anchor}" {ink}>'
-            f"{answer}</text>"
+            f'<path d="{curve}" fill="none" stroke="{colour}" stroke-opacity="{opacity}" '
+            f'stroke-width="{width}"/><text x="{x:g}" y="{y:g}" text-anchor="{anchor}" '
+            f"{ink}>{'yes' if node.path.endswith(YES) else 'no'}</text>"
         )
+
+    def _course(self, node: Node, width: float) -> tuple[str, float, float, str]:
+        """The line, and the place and anchor of its word, as in view/edges.js.
+
+        It turns only below its parent's level, so that it crosses no card.
+        """
+        parent, (parent_x, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
+        (x, y), (side, anchor) = (
+            self.places[node.path],
+            (-1, "end") if node.path.endswith(YES) else (1, "start"),
+        )
+        from_x = round(parent_x + side * min(parent.width / 5, abs(x - parent_x) / 2))
+        curve = f"C{from_x} {y - LEVEL_GAP // 3} {x} {y - LEVEL_GAP * 2 // 3} {x} {y}"
+        return (
+            f"M{from_x} {parent_y + parent.height}V{y - LEVEL_GAP}{curve}",
+            x + side * (width / 2 + 5),
+            y - 6,
+            anchor,
+        )
+
+    def _ladder_course(self, node: Node, width: float) -> tuple[str, float, float, str]:
+        parent, (_, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
+        (x, y), rail = self.places[node.path], RAIL - parent.width / 2
+        if not node.path.endswith(YES):
+            return f"M{rail:g} {parent_y + parent.height}V{y}", rail + width / 2 + 5, y - 3, "start"
+        start, end = parent.width / 2, x - self.cards[node.path].width / 2
+        return f"M{start:g} {y + RUNG}H{end:g}", (start + end) / 2, y + RUNG - width / 2 - 3, "middle"
 
     def _node(self, node: Node, card: Card) -> str:
         (x, y), way = self.places[node.path], self.excerpt.way

@@ -26,7 +26,7 @@ _PRINTED_WIDTH = 1_000
 def to_html(result: Explanation, rows: Any = None) -> str:
     tree, card = result.tree, result.held_out
     rules = {node.path: tree.rule(node) for node in tree.nodes}
-    leaves = sorted(tree.leaves, key=lambda leaf: -leaf.reach)
+    leaves = tree.numbered_leaves
     return _template().render(
         result=result,
         tree=tree,
@@ -42,7 +42,7 @@ def to_html(result: Explanation, rows: Any = None) -> str:
         picture=to_legible_svg(tree, _PRINTED_WIDTH),
         scene=scene_of(tree, notes=held_out_notes(result))
         | {"height": 360, "maxHeight": 1_500, "scrolls": True},
-        rule_texts={path: str(rule) for path, rule in rules.items()},
+        rule_texts={path: rule.on_its_own for path, rule in rules.items()},
         view_script=script(),
         view_style=style_sheet(),
     )

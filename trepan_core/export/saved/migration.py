@@ -5,7 +5,7 @@ from typing import Any
 
 
 def _from_1(value: Any) -> Any:
-    """Version 1 knew only classes, so neither a tree's target nor a figure said what kind it was."""
+    """Version 1 knew only trees of classes, so nothing said what shape or kind it was."""
     if isinstance(value, list):
         return [_from_1(item) for item in value]
     if not isinstance(value, dict):
@@ -17,6 +17,8 @@ def _from_1(value: Any) -> Any:
             "names": fields.pop("classes"),
             "weights": fields.pop("class_weights"),
         }
+    if "schema" in fields or "max_nodes" in fields:
+        fields["shape"] = "tree"
     return fields | {"kind": "share"} if "hits" in fields else fields
 
 

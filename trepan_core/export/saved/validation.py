@@ -50,6 +50,10 @@ def validate_tree(tree: Tree) -> None:
     _validate_schema(tree.schema)
     _validate_target(tree.target)
     _validate_shape(tree.nodes)
+    is_chain = all(
+        node.path.count(YES) == 0 and node.test.m == node.test.n for node in tree.nodes if node.test
+    )
+    require(tree.shape == "tree" or (tree.is_list and is_chain), "its nodes do not have its shape")
     for node in tree.nodes:
         _validate_node(node, tree)
 
@@ -199,6 +203,7 @@ def validate_figures(result: Explanation) -> None:
     are_of_tree = all(0 <= label < n_labels for cell in card.confusion for label in cell[:2]) and all(
         name in tree.schema.positions and _are_amounts(loss) for name, loss in card.importance
     )
+    are_complete &= len(card.outcomes) in (0, tree.n_nodes)
     require(are_complete, "some held-out figures are missing")
     whole = [card.fidelity, card.commonest, card.cart_same_nodes, card.cart_same_conditions]
     whole += [*card.by_step, *card.cart_by_size, *filter(None, [card.tree_accuracy, card.model_accuracy])]
@@ -211,7 +216,8 @@ def validate_figures(result: Explanation) -> None:
     )
 
     counts = [result.provenance.n_growth_rows, *(count for *_, count in card.confusion)]
-    ends = [end for one in card.ranges if one for end in one]
+    counts += [one.count for one in card.outcomes]
+    ends = [end for one in card.ranges if one for end in one] + [one.mean for one in card.outcomes]
     are_possible = _are_counts(*counts) and _are_amounts(*ends) and all(map(_is_possible, whole + local))
     has_rows = card.fidelity.count and (not is_amount or card.leaf_ranges(tree))
     require(are_possible and has_rows, "the held-out counts are impossible")

@@ -1,6 +1,7 @@
 // The nodes and edges on the stage. New ones grow out of their parents while the others glide.
 
 import { set, svg } from "./dom.js";
+import { courseOf } from "./edges.js";
 import { Motion, between } from "./motion.js";
 import { ancestorsOf, parentOf } from "./outline.js";
 
@@ -50,23 +51,13 @@ class Figure {
     set(this.fold, { transform: `translate(${width / 2} ${height - 2})` });
   }
 
-  paint(parent, levelGap) {
+  paint(parent, gaps) {
     const { x, y, opacity } = this.place;
     set(this.element, { transform: `translate(${x - this.node.width / 2} ${y})`, opacity });
     if (!parent) return;
-    // The same curve as in picture.py.
-    const side = this.answer.textContent === "yes" ? -1 : 1;
-    const fromX = parent.place.x + side * Math.min(parent.node.width / 5, Math.abs(x - parent.place.x) / 2);
-    const fromY = parent.place.y + parent.node.height;
-    const turnY = Math.max(fromY, y - levelGap);
-    const depth = y - turnY;
-    const curve = `C${fromX} ${y - depth / 3} ${x} ${turnY + depth / 3} ${x} ${y}`;
-    set(this.line, { d: `M${fromX} ${fromY}V${turnY}${curve}` });
-    set(this.answer, {
-      x: x + side * (this.node.edgeWidth / 2 + 5),
-      y: y - 6,
-      "text-anchor": side < 0 ? "end" : "start",
-    });
+    const { d, word } = courseOf(this, parent, this.answer.textContent === "yes", gaps);
+    set(this.line, { d });
+    set(this.answer, word);
     set(this.edge, { opacity });
   }
 }
@@ -100,7 +91,7 @@ export class Drawing {
     this.#motion.run(places.size > MOST_NODES_ANIMATED ? 0 : milliseconds, (progress) => {
       for (const { figure, parent, from, to } of moves) {
         figure.place = between(from, to, progress);
-        figure.paint(parent, outline.gaps.level);
+        figure.paint(parent, outline.gaps);
       }
     });
   }

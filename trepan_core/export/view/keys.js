@@ -3,6 +3,17 @@
 import { parentOf } from "./outline.js";
 
 function nodeKeys(view, path) {
+  if (view.scene.gaps.ladder) return { ...treeKeys(view, path), ...ladderKeys(view, path) };
+  return treeKeys(view, path);
+}
+
+const ladderKeys = (view, path) => ({
+  ArrowDown: () => view.focus(path.replace(/y$/, "") + "n"),
+  ArrowLeft: () => view.focus(path.replace(/y$/, "")),
+  ArrowRight: () => view.focus(path + "y"),
+});
+
+function treeKeys(view, path) {
   const level = [...view.places.keys()].filter((other) => other.length === path.length);
   return {
     ArrowUp: () => view.focus(parentOf(path)),

@@ -31,7 +31,7 @@ export class Tooltip {
     this.element.replaceChildren(
       html("p", {}, node.summary, " While the tree grew, the model answered:"),
       html("ul", {}, ...mix),
-      ...[note, node.stop, node.svg.includes("…") && node.title]
+      ...[note, node.stop, node.svg.includes("…") && node.title, ...node.footnotes]
         .filter(Boolean)
         .map((text) => html("p", {}, text)),
     );

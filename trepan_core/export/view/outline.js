@@ -7,7 +7,7 @@ export const childrenOf = (path) => [path + "y", path + "n"];
 export const ancestorsOf = (path) => Array.from(path, (_, depth) => path.slice(0, depth));
 
 export class Outline {
-  /** `places` is Graphviz's layout of the whole tree. A step on the way to that tree has none. */
+  /** `places` is Graphviz's layout of the whole tree. A step on the way to that tree has none, but in a list. */
   constructor(nodes, places, gaps) {
     Object.assign(this, { nodes, places, gaps });
   }
@@ -26,7 +26,9 @@ export class Outline {
     const below = (path) =>
       open.has(path) && !this.nodes.get(path).isLeaf ? [path, ...childrenOf(path).flatMap(below)] : [path];
     const shown = below("");
-    if (!this.places || shown.length < this.nodes.size) return this.#closedUp(shown);
+    // A ladder's rungs stay where they are, however few of them show.
+    const isPlaced = this.gaps.ladder ? shown.every((path) => path in this.places) : shown.length === this.nodes.size;
+    if (!this.places || !isPlaced) return this.#closedUp(shown);
     return new Map(shown.map((path) => [path, { x: this.places[path][0], y: this.places[path][1] }]));
   }
 

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from trepan_core.export.changes import changed_nodes
-from trepan_core.export.pictures.cards import Card, card_of, edge_width
+from trepan_core.export.pictures.card_parts import Card
+from trepan_core.export.pictures.cards import card_of, edge_width
+from trepan_core.export.pictures.ladder import RAIL, RUNG
 from trepan_core.export.pictures.layout import COLUMN_GAP, LEVEL_GAP, lay_out
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE
 from trepan_core.growth.steps import Step
 from trepan_core.phrases import percent, reading_order
 from trepan_core.tree import Node, Tree
-from trepan_core.tree.condition_text import inline_words
+from trepan_core.tree.condition_text import footnotes, inline_words
 
 if TYPE_CHECKING:
     from trepan_core.result import Explanation
@@ -75,8 +77,12 @@ def _scene(tree: Tree, cards: Mapping[str, Card], frames: list[dict[str, Any]]) 
     classes = zip(tree.target.legend, tree.target.colours, strict=True)
     return {
         "frames": frames,
-        "places": lay_out(cards),
-        "gaps": {"column": COLUMN_GAP, "level": LEVEL_GAP},
+        "places": lay_out(cards, tree.is_list),
+        "gaps": {
+            "column": COLUMN_GAP,
+            "level": LEVEL_GAP,
+            "ladder": {"rail": RAIL, "rung": RUNG} if tree.is_list else None,
+        },
         "font": f"{FONT_SIZE}px {FONT}",
         "note": tree.target.note,
         "classes": [{"name": name, "colour": colour} for name, colour in classes],
@@ -89,11 +95,12 @@ def _described(tree: Tree, node: Node, card: Card) -> dict[str, Any]:
         "width": card.width,
         "height": card.height,
         "svg": card.svg,
-        "edgeWidth": edge_width(node),
+        "edgeWidth": edge_width(tree, node),
         "isLeaf": node.is_leaf,
         "label": node.label,
         "reach": round(node.reach, 6),
         "title": inline_words(node.test, tree.schema) if node.test else tree.words(node),
+        "footnotes": footnotes(node.test.conditions, tree.schema) if node.test else [],
         "summary": f"About {percent(node.reach)} of rows come here.",
         "mix": [(label, percent(share)) for label, share in node.commonest(_CLASSES_IN_A_TIP)],
         "stop": node.stop and node.stop.reason,

@@ -115,7 +115,7 @@ export class TreeView {
     this.acting = action === "split" || action === "close" ? path : null;
     this.outline = new Outline(
       nodesAt(frames, position),
-      position === frames.length - 1 ? places : null,
+      position === frames.length - 1 || gaps.ladder ? places : null,
       gaps,
     );
     const answered = new Set([...this.outline.nodes.values()].map((node) => node.label));

@@ -10,6 +10,7 @@ from trepan_core.growth.refined.proposal import propose
 from trepan_core.growth.search.ascent import HARD, SOFT, ascend, thin
 from trepan_core.growth.search.draft import Draft
 from trepan_core.growth.search.gain import SplitSearch
+from trepan_core.growth.search.items import total_reading_cost
 from trepan_core.growth.search.objective import Objective
 from trepan_core.growth.search.tree import Fork, Leaf, Subtree, grafted
 
@@ -38,8 +39,8 @@ class Moves:
     rng: np.random.Generator
 
     def cost(self, subtree: Subtree, reach: np.ndarray) -> float:
-        """The loss, plus the price of the conditions."""
-        return self.objective.loss(subtree, reach) + self.price * subtree.n_conditions
+        """The loss, plus the price of reading."""
+        return self.objective.loss(subtree, reach) + self.price * total_reading_cost(subtree, self.layout)
 
     def grow(
         self, subtree: Subtree, reach: np.ndarray, n_leaves: int, first: Layout | None = None

@@ -9,6 +9,7 @@ from numba import config
 
 from trepan_core.binning.bins import Layout
 from trepan_core.growth.refined.moves import Moves
+from trepan_core.growth.refined.simplifying import main_rule_first, without_padding
 from trepan_core.growth.search.objective import Objective
 from trepan_core.growth.search.tree import Fork, Leaf, Subtree, grafted
 from trepan_core.sampling.evidence import Evidence
@@ -26,13 +27,13 @@ _BAN = 0.6
 
 class Refinement:
     def __init__(
-        self, evidence: Evidence, settings: Settings, price: float, rng: np.random.Generator
+        self, evidence: Evidence, settings: Settings, layout: Layout, price: float, rng: np.random.Generator
     ) -> None:
         self._objective = Objective.of(evidence, rng)
         self._everywhere = self._objective.everywhere
         self._most_leaves = (settings.max_nodes + 1) // 2
         self._budget = settings.max_total_conditions
-        self._moves = Moves(self._objective, evidence.bins.layout, settings.max_conditions, price, rng)
+        self._moves = Moves(self._objective, layout, settings.max_conditions, price, rng)
 
     def cost(self, tree: Subtree) -> float:
         return self._moves.cost(tree, self._everywhere)
@@ -80,9 +81,13 @@ class Refinement:
         return tree
 
     def settle(self, tree: Subtree) -> Subtree:
-        """A last look at each test, on many more rows than the search could afford."""
+        """A last look at each test, on many more rows than the search could afford, and as a reader would."""
         tree = self._objective.refitted(tree, self._everywhere)
-        return self._better(tree, self._moves.tune(tree, self._everywhere, settle=True))
+        moves, everywhere = self._moves, self._everywhere
+        raised = main_rule_first(moves, tree, everywhere)
+        tree = raised if self._budget is None or raised.n_conditions <= self._budget else tree
+        tree = self._better(tree, moves.tune(tree, everywhere, settle=True))
+        return moves.prune(without_padding(moves, tree, everywhere), everywhere, self._most_leaves)
 
     def _better(self, tree: Subtree, other: Subtree) -> Subtree:
         """The other tree, cut down to the limits, if it is then the better one."""

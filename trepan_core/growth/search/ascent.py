@@ -6,17 +6,17 @@ from functools import cache
 import numpy as np
 from numba import njit
 
-from trepan_core.binning.bins import FIRST_NAMED, KNOWN_BINS, MISSING, WIDTH, Layout
+from trepan_core.binning.bins import WIDTH, Layout
 from trepan_core.binning.masks import Mask, MaskTest
-from trepan_core.growth.search.compatibility import FREE, FULL, NO_BITS, may_join, taken_columns
+from trepan_core.growth.search.compatibility import may_stay, taken_columns
+from trepan_core.growth.search.condition import ANY_NUMBER, best_condition
+from trepan_core.growth.search.items import COUNTING
 from trepan_core.growth.search.shortlist import gather, shortlist
 
 HARD, SOFT = 0.5, 1.0
 _PASSES = 3
 _REACH = 32
 """A ramp is indexed by (conditions met − m) + _REACH."""
-_CATEGORY_PRICE = 0.3
-"""What each category named in a condition costs, as a share of a condition's price."""
 
 
 def ascend(
@@ -40,7 +40,8 @@ def ascend(
     masks[: test.n] = test.masks
     masks[: test.n, 0] = np.searchsorted(columns, masks[: test.n, 0])
     bins, ramps = gather(binned, rows, columns), _ramps(tuple(softness))
-    m, n = climb(bins, stakes, masks, test.m, test.n, most, price, ramps, *(part[columns] for part in layout))
+    shortlisted = layout.sizes[columns], layout.is_category[columns], layout.may_grade
+    m, n = climb(bins, stakes, masks, test.m, test.n, most, price, ramps, *shortlisted)
     return MaskTest(m, tuple(Mask(int(columns[place]), bits) for place, bits in masks[:n].tolist()))
 
 
@@ -80,6 +81,7 @@ def climb(
     ramps: np.ndarray,
     sizes: np.ndarray,
     is_category: np.ndarray,
+    may_grade: bool,
 ) -> tuple[int, int]:
     """Replace, drop or add one condition at a time in the first n `masks`, and return the new m and n."""
     held = np.zeros((len(masks), len(binned)), np.int8)
@@ -96,18 +98,26 @@ def climb(
                 break
             slot %= n_slots
             others = n - (slot < n)
-            taken = taken_columns(masks[:n], slot, len(sizes))
+            # What the form of the test costs, if it counts and if not.
+            counting = COUNTING * price if may_stay(masks[:n], slot, True) else np.inf
+            plain = 0.0 if may_stay(masks[:n], slot, False) else np.inf
             best, best_m, best_column, best_bits = -np.inf, m, masks[slot, 0], masks[slot, 1]
             for trial_m in range(m - (slot < n), m + 1 + (slot == n)):
                 credit = ramp[_REACH - trial_m :]
                 without = _total(preferences, met, held[slot], credit)
-                if 1 <= trial_m <= others and without > best:
-                    best, best_m, best_column, best_bits = without, trial_m, 0, 0
+                dropped = without - (counting if 1 < trial_m < others else plain)
+                if 1 <= trial_m <= others and dropped > best:
+                    best, best_m, best_column, best_bits = dropped, trial_m, 0, 0
                 if m <= trial_m <= others + 1:
+                    is_counting = 1 < trial_m <= others
+                    taken = taken_columns(masks[:n], slot, is_category, may_grade or not is_counting)
                     _fill(histogram, binned, preferences, met, held[slot], credit)
-                    gain, column, bits = best_condition(histogram, taken, price, sizes, is_category)
-                    if column >= 0 and without + gain - price > best:
-                        best, best_m, best_column, best_bits = without + gain - price, trial_m, column, bits
+                    gain, column, bits = best_condition(
+                        histogram, taken, is_counting, price, ANY_NUMBER, sizes, is_category
+                    )
+                    value = without + gain - price - (counting if is_counting else plain)
+                    if column >= 0 and value > best:
+                        best, best_m, best_column, best_bits = value, trial_m, column, bits
 
             if best_m == m and best_column == masks[slot, 0] and best_bits == masks[slot, 1]:
                 unchanged += 1
@@ -165,56 +175,3 @@ def _fill(
         bins, stake = binned[movers[place]], stakes[place]
         for column in range(len(bins)):
             cells[np.uintp(column * WIDTH + bins[column])] += stake
-
-
-@njit(nogil=True, cache=True)
-def best_condition(
-    histogram: np.ndarray, taken: np.ndarray, price: float, sizes: np.ndarray, is_category: np.ndarray
-) -> tuple[float, int, int]:
-    """The sum, column and bits of the condition that collects most of the histogram; column -1 if none."""
-    best, best_column, best_bits = -np.inf, -1, 0
-    for column in range(len(sizes)):
-        size, sums = sizes[column], histogram[column]
-        if size == 0 or taken[column] == FULL:
-            continue
-        missing, missing_bit = max(sums[MISSING], 0.0), int(sums[MISSING] > 0) << MISSING
-        known, occupied = 0.0, NO_BITS
-        for bin in range(1, size):
-            known += sums[bin]
-            occupied |= (sums[bin] != 0) << bin
-        if sums[MISSING] != 0 and taken[column] == FREE:
-            gain, bits = (missing, missing_bit) if missing_bit else (known, KNOWN_BINS)
-            if gain > best:
-                best, best_column, best_bits = gain, column, bits
-
-        if is_category[column]:
-            fee = _CATEGORY_PRICE * price
-            one_of, not_one_of, inside, outside = fee, known + fee, NO_BITS, NO_BITS
-            for bin in range(FIRST_NAMED, size):
-                if sums[bin] > fee:
-                    one_of, inside = one_of + sums[bin] - fee, inside | 1 << bin
-                elif sums[bin] < -fee:
-                    not_one_of, outside = not_one_of - sums[bin] - fee, outside | 1 << bin
-            if inside and one_of + missing > best and may_join(inside, taken[column], occupied):
-                best, best_column, best_bits = one_of + missing, column, inside | missing_bit
-            if outside and not_one_of + missing > best and may_join(outside, taken[column], occupied):
-                best, best_column, best_bits = (
-                    not_one_of + missing,
-                    column,
-                    KNOWN_BINS ^ outside | missing_bit,
-                )
-        else:
-            below = 0.0
-            for bin in range(1, size - 1):
-                below += sums[bin]
-                if max(below, known - below) + missing > best:
-                    low = (2 << bin) - 2
-                    if below + missing > best and may_join(low, taken[column], occupied):
-                        best, best_column, best_bits = below + missing, column, low | missing_bit
-                    if known - below + missing > best and may_join(KNOWN_BINS ^ low, taken[column], occupied):
-                        best, best_column, best_bits = (
-                            known - below + missing,
-                            column,
-                            KNOWN_BINS ^ low | missing_bit,
-                        )
-    return best, best_column, best_bits

@@ -5,7 +5,8 @@ from numba import njit
 
 from trepan_core.binning.bins import KNOWN_BINS, MISSING, WIDTH, Layout
 from trepan_core.binning.masks import Mask, MaskTest
-from trepan_core.growth.search.compatibility import FULL, NO_BITS, may_join, taken_columns
+from trepan_core.growth.search.compatibility import FULL, NO_BITS, may_join, may_stay, taken_columns
+from trepan_core.growth.search.items import shortest
 from trepan_core.targets import Target
 
 _MOST_ORDERINGS = 4
@@ -34,9 +35,12 @@ class SplitSearch:
     def extended(self, test: MaskTest, m: int, layout: Layout) -> tuple[float, MaskTest]:
         """The best m-of-(n + 1) test that adds a condition to this one, and its gain; 0 if there is none."""
         met = test.met(self.binned, self.rows) if test.n else np.zeros(len(self.rows), np.int8)
+        masks, is_counting = np.array(test.masks, np.int64).reshape(-1, 2), 1 < m <= test.n
+        if not may_stay(masks, -1, is_counting):
+            return 0.0, test
         # Only rows one condition short of m can change sides, so one histogram scores every candidate.
         short = met == m - 1
-        taken = taken_columns(np.array(test.masks, np.int64).reshape(-1, 2), -1, len(layout.sizes))
+        taken = taken_columns(masks, -1, layout.is_category, not is_counting)
         score, column, bits = best_addition(
             self.binned,
             self.rows[short],
@@ -47,13 +51,14 @@ class SplitSearch:
             self._by_squares,
             test.n > 0,
             taken,
-            *layout,
+            layout.sizes,
+            layout.is_category,
         )
-        return (
-            (0.0, test)
-            if column < 0
-            else (self._per_row(score), MaskTest(m, (*test.masks, Mask(column, bits))))
-        )
+        if column < 0:
+            return 0.0, test
+        mask = Mask(column, bits)
+        mask = shortest(mask, layout, self.binned, self.rows) if layout.is_category[column] else mask
+        return self._per_row(score), MaskTest(m, (*test.masks, mask))
 
     def _per_row(self, score: float) -> float:
         gain = (score - purity(self.total, self.total, self._by_squares)) / self.total.sum()
@@ -158,7 +163,7 @@ def _best_prefix(
             for label in range(len(yes)):
                 yes[label] += histogram[bin, label]
             score = purity(yes, total, by_squares)
-            if score > best + _ROUNDING and may_join(bits, taken, occupied):
+            if score > best + _ROUNDING and may_join(bits, taken, occupied, False):
                 best, best_bits = score, bits
     return best, best_bits
 

@@ -28,30 +28,45 @@ class Objective:
         self._short_costs = costs.astype(np.float32)
         columns = np.ascontiguousarray(binned.T)
         held = lru_cache(256)(lambda mask: holds(columns[mask.column], mask.bits))
-        self._passes = lru_cache(1024)(partial(_passes, held))
-        self._leaf_losses = lru_cache(256)(partial(target.losses, answers))
+        self.passes = lru_cache(1024)(partial(_passes, held))
+        self.losses_of = lru_cache(256)(partial(target.losses, answers))
         self._fork_losses: WeakKeyDictionary[Fork, np.ndarray] = WeakKeyDictionary()
 
     @classmethod
-    def of(cls, evidence: Evidence, rng: np.random.Generator) -> Self:
-        most = _MOST_BYTES // evidence.target.losses(evidence.answers[:1], 0).itemsize
+    def of(cls, evidence: Evidence, rng: np.random.Generator, most: int | None = None) -> Self:
+        most = most or _MOST_BYTES // evidence.target.losses(evidence.answers[:1], 0).itemsize
         rows, costs = representatives(evidence, evidence.everywhere, most, rng)
         return cls(evidence.target, evidence.binned[rows], evidence.answers[rows], costs)
+
+    def sample(self, most: int, rng: np.random.Generator) -> Self:
+        order = rng.permutation(len(self.costs))
+        rows, costs = thin(order, self.costs, most, rng.random())
+        return type(self)(self.target, self.binned[rows], self.answers[rows], costs)
 
     def losses(self, node: Subtree) -> np.ndarray:
         """For every row, its loss if it came here."""
         if isinstance(node, Leaf):
-            return self._leaf_losses(node.answer)
+            return self.losses_of(node.answer)
         if (losses := self._fork_losses.get(node)) is None:
-            losses = select(self._passes(node.test), self.losses(node.yes), self.losses(node.no))
+            losses = select(self.passes(node.test), self.losses(node.yes), self.losses(node.no))
             self._fork_losses[node] = losses
         return losses
 
     def loss(self, node: Subtree, rows: np.ndarray) -> float:
-        return weigh(self._short_costs, self.losses(node), rows)
+        return self.weighed(self.losses(node), rows)
+
+    def weighed(self, losses: np.ndarray, rows: np.ndarray) -> float:
+        return weigh(self._short_costs, losses, rows)
+
+    def saved(self, losses: np.ndarray, answer: Answer, rows: np.ndarray) -> np.ndarray:
+        """What each of the rows would save of its loss by this answer; 0 for the others."""
+        return savings(self._short_costs, losses, self.losses_of(answer), rows)
+
+    def weight(self, rows: np.ndarray) -> float:
+        return self.weighed(self.everywhere.view(np.int8), rows)
 
     def loss_of(self, answer: Answer, rows: np.ndarray) -> float:
-        return self.loss(Leaf(answer), rows)
+        return self.weighed(self.losses_of(answer), rows)
 
     def preferences(self, fork: Fork, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows that care where a test sends them, and the loss that each saves on the yes side."""
@@ -64,7 +79,7 @@ class Objective:
         return self.target.best_answer(self.answers.take(chosen), self.costs.take(chosen))
 
     def divide(self, test: MaskTest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        yes = rows & self._passes(test)
+        yes = rows & self.passes(test)
         return yes, rows ^ yes
 
     def forks(self, subtree: Subtree, rows: np.ndarray) -> Iterator[tuple[str, Fork, np.ndarray]]:
@@ -134,3 +149,11 @@ def weigh(costs: np.ndarray, losses: np.ndarray, among: np.ndarray) -> float:
     for row in range(len(costs)):
         total += costs[row] * np.float32(losses[row]) * np.float32(among[row])
     return total
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def savings(costs: np.ndarray, before: np.ndarray, after: np.ndarray, among: np.ndarray) -> np.ndarray:
+    saved = np.empty(len(costs), np.float32)
+    for row in range(len(costs)):
+        saved[row] = costs[row] * np.float32(before[row] - after[row]) * np.float32(among[row])
+    return saved

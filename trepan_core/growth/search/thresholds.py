@@ -71,12 +71,15 @@ def _best_threshold(
         min(thresholds[cut + 1], coding.column.high),
     )
     best = thresholds[cut]
-    best_total = totals[np.searchsorted(values, best, side="right")]
-    for fineness, grid in enumerate(finer_thresholds(coding, low, high)):
-        # One day is as easy to read as another.
-        is_free = coding.column.dates and not fineness
-        scores = totals[np.searchsorted(values, grid, side="right")]
-        if scores.max() > best_total + (0 if is_free else price):
+    grids = finer_thresholds(coding, low, high)
+    # One day is as easy to read as another.
+    own = (
+        0 if coding.column.dates else next((at for at, grid in enumerate(grids) if best in grid), len(grids))
+    )
+    best_total = totals[np.searchsorted(values, best, side="right")] - price * own
+    for fineness, grid in enumerate(grids):
+        scores = totals[np.searchsorted(values, grid, side="right")] - price * fineness
+        if scores.max() > best_total:
             ties = grid[scores == scores.max()]
             best, best_total = ties[len(ties) // 2], scores.max()
     return float(best)

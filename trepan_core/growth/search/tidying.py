@@ -7,6 +7,7 @@ import numpy as np
 
 from trepan_core.binning.bins import EVERY_BIN, FIRST_NAMED, KNOWN_BINS, MISSING, OTHER, Bins
 from trepan_core.binning.masks import Mask, MaskTest, Region
+from trepan_core.growth.search.items import shortest
 from trepan_core.growth.search.tree import Fork, Leaf, Subtree
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.tree import Condition, Op, Stop, Test
@@ -52,21 +53,10 @@ def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:
         for m in test.m, test.m - 1:
             if 1 <= m < test.n and np.array_equal(met - own >= m, passes):
                 return tidy(MaskTest(m, test.masks[:index] + test.masks[index + 1 :]), evidence, rows)
-    return MaskTest(test.m, tuple(sorted(_shortest(mask, evidence, rows) for mask in test.masks)))
-
-
-def _shortest(mask: Mask, evidence: Evidence, rows: np.ndarray) -> Mask:
-    """Settle the bins that no row of the node is in, so that the condition names as little as it can."""
-    is_category = evidence.bins.layout.is_category[mask.column]
-    if not is_category and not mask.bits >> MISSING & 1:
-        return mask
-    present = sum(1 << int(bin) for bin in np.flatnonzero(np.bincount(evidence.binned[rows, mask.column])))
-    missing = mask.bits & present & (1 << MISSING)
-    if not is_category:
-        return Mask(mask.column, mask.bits & KNOWN_BINS | missing)
-    inside, outside = mask.bits & present & KNOWN_BINS, ~mask.bits & present & KNOWN_BINS
-    names_outside = inside >> OTHER & 1 if present >> OTHER & 1 else outside.bit_count() < inside.bit_count()
-    return Mask(mask.column, (KNOWN_BINS ^ outside if names_outside else inside) | missing)
+    return MaskTest(
+        test.m,
+        tuple(sorted(shortest(mask, evidence.bins.layout, evidence.binned, rows) for mask in test.masks)),
+    )
 
 
 def readable(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> tuple[MaskTest, bool]:
@@ -94,7 +84,11 @@ def _as_condition(mask: Mask, bins: Bins) -> Condition:
     if column.kind == "category":
         if known >> OTHER & 1:
             return _as_condition(Mask(mask.column, EVERY_BIN ^ mask.bits), bins).negated()
-        named = tuple(name for bin, name in enumerate(column.categories, FIRST_NAMED) if known >> bin & 1)
+        named = tuple(
+            column.categories[bin - FIRST_NAMED]
+            for bin in bins.commonest_first[mask.column]
+            if known >> bin & 1
+        )
         return Condition(column.name, Op.ONE_OF, categories=named, if_missing=if_missing)
     threshold = float(bins.thresholds[mask.column, mask.cut])
     return Condition(

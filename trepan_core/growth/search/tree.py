@@ -22,6 +22,8 @@ class Fork:
         self.test, self.yes, self.no = test, yes, no
         self.n_leaves: int = yes.n_leaves + no.n_leaves
         self.n_conditions: int = test.n + yes.n_conditions + no.n_conditions
+        self.reading_cost: float | None = None
+        """Kept here by `total_reading_cost`."""
 
     def over(self, yes: "Subtree", no: "Subtree") -> "Fork":
         """The same test over other subtrees."""
