@@ -276,3 +276,12 @@ def test_opening_a_saved_tree_keeps_its_own_files_and_undo_brings_back_any_other
     assert (settled(working).inputs, working.workspace.study) == (Inputs(), None)
     working.undo()
     assert settled(working).workspace.title == DEMOS[1].title
+
+
+def test_the_words_of_a_saved_tree_pass_to_the_trees_grown_after_it(heart):
+    worded = heart.visit.workspace.explanation.with_words(classes={"disease": "refer"})
+    heart.go_to("start").upload("saved", "tree.json", worded.to_json().encode()).settle()
+    workspace = heart.visit.workspace
+    workspace.grow(workspace.run.settings.changed(max_nodes=3, shape="list"))
+    heart.settle()
+    assert {tuple(step.tree.target.legend) for step in workspace.run.steps} == {("refer", "healthy")}

@@ -111,16 +111,15 @@ def test_a_seed_gives_one_tree_whatever_the_threads(method, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_refinement_never_worsens_its_objective(seed):
+def test_the_search_never_worsens_its_objective(seed):
     rng = np.random.default_rng(seed)
     evidence = naive.evidence_of(naive.mixed_rows(200, seed), naive.mixed_model)
     NearbySampler(evidence, rng).draw_pool(40)
     settings = Settings(max_nodes=9, max_conditions=1 + seed, max_total_conditions=[None, 6][seed % 2])
-    refinement = Refinement(evidence, settings, 1e-3, rng)
+    refinement = Refinement(evidence, settings, evidence.bins.layout, 1e-3, rng)
     stages = [Leaf(evidence.best_answer(evidence.everywhere))]
-    for _ in range(2):
+    for _ in range(3):
         stages.append(refinement.search(stages[-1], Event()))
-        stages.append(refinement.settle(stages[-1]))
     objectives = [refinement.cost(tree) for tree in stages]
     assert objectives[1] < objectives[0]
     assert (np.diff(objectives) <= 1e-7).all()

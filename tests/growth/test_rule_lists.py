@@ -76,12 +76,10 @@ def test_a_saved_tree_that_is_no_list_cannot_claim_to_be_one():
 
 
 def test_of_rules_that_do_not_overlap_the_largest_comes_first():
-    def model(rows):
-        return np.select([rows.debt <= 9, rows.debt > 69], ["low", "high"], "middle")
-
-    tree = explain(LOANS, model, shape="list").tree
-    assert tree["y"].reach > tree["ny"].reach
-    assert tree.n_conditions == 2
+    rows = LOANS.assign(job=RNG.choice([*"abcde"], 2_000, p=[0.05, 0.3, 0.1, 0.35, 0.2]))
+    reaches = [leaf.reach for leaf in explain(rows, lambda rows: rows.job, shape="list").tree.leaves]
+    assert len(reaches) == 5
+    assert reaches[:-1] == sorted(reaches[:-1], reverse=True)
 
 
 def test_a_number_in_steps_gives_its_steps():

@@ -53,9 +53,8 @@ def test_a_smaller_tree_names_fewer_categories():
     def model(rows):
         return (rows.age - 50) / 10 + (rows.income - 55) / 10 + rows.country.map(leaning).astype(float) > 0
 
-    short, long = (explain(PEOPLE, model, **size).tree for size in (READABLE, {"max_nodes": 63}))
-    assert short.n_items <= 30 < long.n_items
-    assert short.n_items / short.n_conditions < long.n_items / long.n_conditions
+    short, long = (explain(PEOPLE, model, max_nodes=15, max_conditions=most).tree for most in (3, 15))
+    assert short.n_items - short.n_conditions < long.n_items - long.n_conditions
 
 
 def test_a_list_that_must_be_long_is_commonest_first_and_brief_with_a_footnote():

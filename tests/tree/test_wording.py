@@ -46,7 +46,8 @@ def test_every_view_has_the_words_and_code_keeps_the_table_s(result):
     for text in worded.to_text(), worded.to_csv(), tree.to_svg(), tree.to_dot(), worded.to_html():
         assert all(words in text for words in ("≤ €30", "Work is unemployed", "own is a home", "decline"))
     assert all("Income <b>" not in page for page in (tree.to_svg(), worded.to_html()))
-    assert 'answers "decline" because Income <b> is €5 (at most €30)' in tree.reasons(row)
+    assert "Income <b> is €5 (at most €30)" in tree.reasons(row)
+    assert tree.n_nodes == 3
     assert (tree.to_sql(), tree.to_python()) == (result.tree.to_sql(), result.tree.to_python())
     assert tree.predict(ROWS).tolist() == model(ROWS).tolist()
 

@@ -9,15 +9,15 @@ from numba import config
 
 from trepan_core.binning.bins import Layout
 from trepan_core.growth.refined.moves import Moves
-from trepan_core.growth.refined.simplifying import main_rule_first, without_padding
+from trepan_core.growth.refined.simplifying import joined_up, main_rule_first, without_padding
 from trepan_core.growth.search.objective import Objective
 from trepan_core.growth.search.tree import Fork, Leaf, Subtree, grafted
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
 
-_BATCH = 4
+_BATCH = 2
 """Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
-_REGROWTHS = 32
+_REGROWTHS = 40
 _MOST_REGROWTHS = 128
 _LARGEST_REGROWN = 16
 _OTHER_COLUMNS = 48
@@ -57,7 +57,7 @@ class Refinement:
             for _, fork, _ in self._objective.forks(one, everywhere)
             for mask in fork.test.masks
         }
-        n_regrowths = min(_BATCH * self._most_leaves, max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
+        n_regrowths = min(4 * self._most_leaves, max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
                 if batch % 2 == 0:
@@ -87,7 +87,8 @@ class Refinement:
         raised = main_rule_first(moves, tree, everywhere)
         tree = raised if self._budget is None or raised.n_conditions <= self._budget else tree
         tree = self._better(tree, moves.tune(tree, everywhere, settle=True))
-        return moves.prune(without_padding(moves, tree, everywhere), everywhere, self._most_leaves)
+        tree = moves.prune(without_padding(moves, tree, everywhere), everywhere, self._most_leaves)
+        return joined_up(moves, self._objective.refitted(tree, everywhere))
 
     def _better(self, tree: Subtree, other: Subtree) -> Subtree:
         """The other tree, cut down to the limits, if it is then the better one."""

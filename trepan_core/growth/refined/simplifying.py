@@ -64,6 +64,34 @@ def main_rule_first(moves: Moves, node: Subtree, reach: np.ndarray) -> Subtree:
     )
 
 
+def joined_up(moves: Moves, node: Subtree) -> Subtree:
+    """Two tests in a row that both lead off to one answer become one "all of"."""
+    if isinstance(node, Leaf):
+        return node
+    node = node.over(joined_up(moves, node.yes), joined_up(moves, node.no))
+    for first, below, off in _both_ways(node):
+        for second, rest, other_off in _both_ways(below):
+            masks = first.masks + second.masks
+            are_alike = (
+                isinstance(off, Leaf) and isinstance(other_off, Leaf) and off.answer == other_off.answer
+            )
+            is_short = (
+                first.m + second.m
+                == len({mask.column for mask in masks})
+                == len(masks)
+                <= moves.most_conditions
+            )
+            if are_alike and is_short:
+                return Fork(MaskTest(len(masks), masks), rest, off)
+    return node
+
+
+def _both_ways(node: Subtree) -> list[tuple[MaskTest, Subtree, Subtree]]:
+    if isinstance(node, Leaf):
+        return []
+    return [(node.test, node.yes, node.no), (node.test.negated(), node.no, node.yes)]
+
+
 def _smaller_side(moves: Moves, test: MaskTest, reach: np.ndarray) -> float:
     sides = [moves.objective.weight(rows) for rows in moves.objective.divide(test, reach)]
     return min(sides) / (sum(sides) or 1.0)

@@ -49,6 +49,8 @@ class ListMoves:
             covered, rest = objective.divide(test, reach)
             answer = objective.best_answer(covered)
             gain = objective.weighed(otherwise, covered) - objective.loss_of(answer, covered)
+            if not rest.any():
+                break
             if gain > self.price * reading_cost(test, self.layout):
                 tuned.append(Rule(test, answer))
                 spare, reach = spare - test.n, rest
@@ -76,13 +78,16 @@ class ListMoves:
         return rest.having(rules.rules[place], new_place)
 
     def paying(self, rules: Rules) -> Rules:
+        """Without the rules that gain less than they cost, or leave no row for "otherwise"."""
+        if (last := int(self._firsts(rules).max())) < len(rules.rules):
+            rules = Rules(rules.rules[:last], rules.rules[last].answer)
         while (worths := [*self.worths(rules)]) and min(worths) <= 0:
             rules = rules.without(int(np.argmin(worths)))
         return rules
 
     def largest_first(self, rules: Rules) -> Rules:
         """Each place gets the rule that would decide most rows there, if that costs next to nothing."""
-        objective, reach = self.objective, self.objective.everywhere
+        objective, reach, rules = self.objective, self.objective.everywhere, self.paying(rules)
         for place in range(len(rules.rules)):
             sizes = [objective.weight(reach & objective.passes(rule.test)) for rule in rules.rules[place:]]
             bearable = self.loss(rules) + self.price / 4

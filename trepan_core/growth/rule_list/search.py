@@ -13,8 +13,8 @@ from trepan_core.growth.rule_list.rules import Rules
 
 _LANES = 4
 """Searches side by side. It is fixed, so that the list does not depend on the number of threads."""
-_EPOCHS, _ROUNDS = 4, 2
-_SEARCHED_ROWS = 4_000
+_EPOCHS, _ROUNDS = 6, 2
+_SEARCHED_ROWS = 6_000
 _PATIENCE = 2
 _DROPPED = 2.5
 """Rules in a round, on average."""
