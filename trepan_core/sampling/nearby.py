@@ -15,7 +15,7 @@ _POOL = {"classes": 60, "numbers": 30}
 _NEIGHBOURS = {"classes": 50, "numbers": 15}
 _MOST_POOL_ROWS = 400_000
 _MOST_POOL_CELLS = 12_000_000
-_REAL_WEIGHT = 5
+_REAL_WEIGHT = 10
 _SPREAD = 2.4
 _NARROWING = 0.2
 """As in a kernel density, steps shorten with the number of rows to this power."""
