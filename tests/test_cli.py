@@ -63,20 +63,18 @@ def test_a_format_is_chosen_by_name_or_by_extension(extract, heart, tmp_path, na
     status, out, err = extract(*heart, "-o", path)
     assert (status, out) == (0, b"")
     assert "Held-out fidelity" in err
-    # A PDF is not the same byte for byte from run to run.
-    compared = slice(8 if name == "pdf" else None)
+    # A PDF or a zip file is not the same byte for byte from run to run.
+    compared = slice(8 if name in ("pdf", "pptx") else None)
     assert (
         extract(*heart, "--format", name)[1].strip()[compared] == path.read_bytes().strip()[compared] != b""
     )
 
 
 def test_a_saved_run_records_its_settings_and_files(extract, heart):
-    _, out, _ = extract(
-        *heart, "--test", heart[0], "--exclude", "sex", "age", "--method", "paper", "--format", "json"
-    )
+    _, out, _ = extract(*heart, "--exclude", "sex", "age", "--method", "paper", "--format", "json")
     result = Explanation.from_json(out)
     assert (result.settings.exclude, result.settings.method) == (("sex", "age"), "paper")
-    assert result.held_out.fidelity.count == result.provenance.n_growth_rows == 297
+    assert (result.held_out.fidelity.count, result.provenance.n_growth_rows) == (74, 223)
     assert dict(result.provenance.files) == {
         path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in heart
     }

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _EXAMPLES = """examples:
   trepan-extract heart.csv heart.onnx --label diagnosis --max-nodes 15
   trepan-extract heart.csv heart.onnx -o report.html
+  trepan-extract heart.csv heart.onnx --shape list -o deck.pptx
 """
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
@@ -69,7 +70,10 @@ def _extract(arguments: argparse.Namespace) -> None:
     result = _explain(study, study.settings(**vars(settings)))
     result = result.with_words(**words) if words else result
     rows = example_rows(study, result.tree) if arguments.with_rows else None
-    options = Options(arguments.max_depth, arguments.highlight, rows, arguments.dialect)
+    stability = study.stability(first=result.tree, **vars(settings)) if arguments.stability else None
+    options = Options(
+        arguments.max_depth, arguments.highlight, rows, arguments.dialect, arguments.title, stability
+    )
     content = output_format.render(result, options)
     if arguments.output:
         write_file(arguments.output, content)
@@ -232,7 +236,9 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         help="The audience's names, units, categories and classes, as JSON.",
     )
-    add("--with-rows", action="store_true", help="The report: show some held-out rows as examples.")
+    add("--with-rows", action="store_true", help="The report: show some rows where the tree differs.")
+    add("--title", metavar="TEXT", help="The report and the slides: their title.")
+    add("--stability", action="store_true", help="The report and the slides: compare with four other seeds.")
 
     add = parser.add_argument_group("the table").add_argument
     add(

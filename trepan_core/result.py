@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from trepan_core import export
-from trepan_core.evaluation import Scorecard
+from trepan_core.evaluation import Scorecard, Stability
 from trepan_core.evaluation.scorecard import LOW_FIDELITY, constant_answer
 from trepan_core.growth.steps import Step, worded
 from trepan_core.models.feeding.recipe import Recipe
@@ -40,6 +40,8 @@ class Provenance:
     """How the model was fed."""
     about_held_out: str | None = None
     """What was done about copies, and rows that belong together."""
+    model: str | None = None
+    """What to call it: by its files, its class, or the column that stands for it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,7 +99,8 @@ class Explanation:
             more = f" (one of {len(ill_served)} weak classes)" if others else ""
             but = "and" if card.fidelity.value < LOW_FIDELITY else "but"
             whose = f'that it calls "{target.words(label)}"'
-            return f", {but} on just {share.hits:,} of the {share.count:,} {whose}{more}"
+            few = f"just {share.hits:,}" if share.hits else "none"
+            return f", {but} on {few} of the {share.count:,} {whose}{more}"
         if card.is_no_better_than_constant and self.tree.tests:
             return f', no more than always answering "{target.words(constant_answer(self.steps))}" would'
         return ""
@@ -132,9 +135,15 @@ class Explanation:
     def to_csv(self) -> str:
         return export.to_csv(self.to_rules())
 
-    def to_html(self, *, rows: Any = None) -> str:
+    def to_html(
+        self, *, rows: Any = None, title: str | None = None, stability: Stability | None = None
+    ) -> str:
         """A report that works offline. It holds no rows, unless `rows` gives some to show as examples."""
-        return export.to_html(self, rows)
+        return export.to_html(export.Story(self, title, stability), rows)
+
+    def to_pptx(self, *, title: str | None = None, stability: Stability | None = None) -> bytes:
+        """Slides that tell the story, with the tree as shapes that can be edited."""
+        return export.to_pptx(export.Story(self, title, stability))
 
     def to_json(self) -> str:
         return export.explanation_to_json(self)

@@ -81,7 +81,7 @@ def _digests(provenance: Provenance) -> set[str]:
 
 def _origin(provenance: Provenance) -> tuple[object, ...]:
     """All that decides which rows are held out, and what the model answers for them."""
-    unnamed = replace(provenance, files=(), label=None, warnings=(), version="", recipe=None)
+    unnamed = replace(provenance, files=(), label=None, warnings=(), version="", recipe=None, model=None)
     return [digest for _, digest in provenance.files], unnamed
 
 

@@ -175,6 +175,7 @@ class Study:
             version=version("trepan-dashboard"),
             recipe=check.recipe,
             about_held_out=division.note if test is None else None,
+            model=model.name if self.oracle.can_ask else f"the column {listed([check.predictions])}",
         )
 
 

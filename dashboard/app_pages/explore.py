@@ -44,7 +44,7 @@ tree_tab, rules_tab, rows_tab, words_tab = st.tabs(
     [TREE, RULES, ROWS, WORDS], **kept(workspace.choices, "explore_view", TREE)
 )
 if tree_tab.open:
-    with tree_tab.container(horizontal=True, wrap=False, gap="medium"):
+    with tree_tab.container(horizontal=True, wrap=False, gap="medium", key="tree_and_panel"):
         stage, panel = st.container(), st.container(width=390)
     node_tab, what_if_tab = panel.tabs([NODE, WHAT_IF], **kept(workspace.choices, "explore_panel", NODE))
     with stage:

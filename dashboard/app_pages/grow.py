@@ -5,10 +5,10 @@ import streamlit as st
 from dashboard.components.tree_view import growth_view
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.messages import show_warning
+from dashboard.sections.common.sharing import Requests, sharing_buttons
 from dashboard.sections.common.waiting import need_workspace
 from dashboard.sections.common.widgets import kept
 from dashboard.sections.grow.comparisons import pinned_runs, size_chart, sweep_section
-from dashboard.sections.grow.presentation import present_button
 from dashboard.sections.grow.run_status import once_grown, pin_button, while_growing
 from dashboard.sections.grow.settings_panel import settings_panel
 from dashboard.state.visitors import current_visit
@@ -22,20 +22,19 @@ if run.job:
 # Read once, and in this order: the run goes on in another thread while the page is drawn.
 is_growing, explanation, steps = run.is_growing, run.explanation, list(run.steps)
 
-with st.container(horizontal=True, wrap=False, gap="medium"):
+with st.container(horizontal=True, wrap=False, gap="medium", key="panel_and_tree"):
     panel, stage = st.container(width=290), st.container()
 
 with panel:
     st.subheader(markdown_text(workspace.title), anchor=False, wrap=False)
+    sharing_buttons(workspace, explanation)
     settings_panel(workspace)
     with st.container(border=True, gap="xsmall"):
         if is_growing:
             while_growing(run, len(steps))
         else:
             once_grown(workspace, explanation)
-    with st.container(horizontal=True, gap="xsmall"):
-        pin_button(workspace)
-        present_button(visit)
+    pin_button(workspace)
     animate = st.toggle("Play the growth step by step", **kept(visit.choices, "animate", True))
     st.markdown("[Compare with CART, pins and a sweep ↓](#compare)")
     for warning in explanation.provenance.warnings if explanation else ():
@@ -68,3 +67,5 @@ if pins.open:
 if sweep.open:
     with sweep:
         sweep_section(workspace)
+
+Requests.of_this_tab().saver.send("file_saver")

@@ -54,12 +54,12 @@ def tied(key: str) -> dict[str, Any]:
 
 
 choices = current_visit().choices
-with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     for title, (changes, _) in LESSONS.items():
         st.button(title, on_click=callback(choices.update, DEFAULTS | changes), size="small")
     now = {key: choices.get(key, default) for key, default in DEFAULTS.items()}
     hints = (hint for changes, hint in LESSONS.values() if now == DEFAULTS | changes)
-    st.caption(next(hints, "Each button sets up a lesson."))
+    st.caption(next(hints, "Each button sets up a lesson."), width="content")
 
 model_box, nodes_box, examples_box, conditions_box = st.columns(4, gap="medium")
 with model_box.container(gap="xxsmall"):
@@ -93,7 +93,7 @@ def map_and_tree(result: Lesson) -> None:
     with map_box.container(gap="xxsmall", height="stretch"):
         fidelity = result.explanation.held_out.by_step[shown.step]
         st.markdown(
-            f"**The tree agrees with the model on {fidelity.value:.1%}** of {N_HELD_OUT:,} new rows, "
+            f"**It agrees with the model on {fidelity.value:.1%}** of {N_HELD_OUT:,} new rows, "
             f"after {steps[shown.step].n_queries - steps[0].n_queries:,} queries."
         )
         figure = lesson_map(result, shown.step, shown.selected)

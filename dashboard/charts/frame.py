@@ -13,6 +13,8 @@ ACCENT, NEUTRAL = "#7566dc", "#8b92a0"
 def framed(figure: go.Figure, height: int, **layout: object) -> go.Figure:
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
     margin = {"l": 0, "r": 8, "t": 8, "b": 0}
+    # By name, as a notebook that serves the dashboard keeps its own default.
+    figure.layout.template = "streamlit"
     return figure.update_layout(height=height, margin=margin, legend=legend, dragmode=False).update_layout(
         **layout
     )

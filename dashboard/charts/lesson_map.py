@@ -37,7 +37,8 @@ def lesson_map(lesson: Lesson, step: int, selected: str | None) -> go.Figure:
         traces.append(_borders(across, up, inside, name="This node", line={"color": ACCENT, "width": 3.5}))
     axis = {"range": [-0.1, EXTENT + 0.1], "showgrid": False, "zeroline": False}
     xaxis, yaxis = (axis | {"title": name} for name in COLUMNS)
-    return framed(go.Figure(traces), 520, xaxis=xaxis, yaxis=yaxis, hovermode=False)
+    legend = {"entrywidthmode": "fraction", "entrywidth": 0.33}
+    return framed(go.Figure(traces), 440, xaxis=xaxis, yaxis=yaxis, hovermode=False, legend=legend)
 
 
 def _boundary(lesson: Lesson) -> go.Contour:
@@ -48,7 +49,7 @@ def _boundary(lesson: Lesson) -> go.Contour:
         z=lesson.margin(*np.meshgrid(axis, axis)).astype(np.float32),
         contours={"start": 0, "end": 0, "coloring": "none"},
         line={"color": "#d6456b", "width": 2.5, "dash": "dash"},
-        name="The model's boundary",
+        name="The model",
     )
 
 

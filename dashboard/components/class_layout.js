@@ -3,6 +3,7 @@
 
 const OPENING_ROWS = 10;
 const CORNER = 9;
+const STACKED_PITCH = 92;
 
 /** The branches that show at first: the likeliest, as many as fit on a screen. */
 function openingBranches(branches, probabilities) {
@@ -32,16 +33,20 @@ function arranged(branches, unfolded) {
   return places;
 }
 
-/** Gives each place its `x`, `y` and `width`, and the `outline` of the edge to it. Returns the height of it all. */
-function measure(places, width) {
+/**
+ * Gives each place its `x`, `y` and `width`, and the `outline` of the edge to it. Returns the height of it all.
+ * Cards have the `width` to the left of the rows. Where that is too little, they go between the rows.
+ */
+function measure(places, width, wholeWidth) {
+  const isStacked = width < 240;
   const nRows = (places.length + 1) / 2;
-  const pitch = clamp(420 / nRows, 54, 180);
+  const pitch = isStacked ? STACKED_PITCH : clamp(420 / nRows, 54, 180);
   const deepest = Math.max(...places.filter((place) => place.isCard).map((place) => place.depth));
   const cardWidth = clamp(width / (deepest + 1.3), 190, 360);
-  const indent = (width - cardWidth - 24) / Math.max(deepest, 1);
+  const indent = (width - (isStacked ? 0 : cardWidth) - 24) / Math.max(deepest, 1);
   for (const place of places) {
     place.x = place.isCard ? place.depth * indent : width;
-    place.width = cardWidth;
+    place.width = isStacked ? wholeWidth - place.x - 18 : cardWidth;
     place.y = 22 + place.level * pitch;
   }
   for (const place of places.filter(({ parent }) => parent)) {

@@ -78,7 +78,7 @@ class ClassSliders {
 
   place() {
     const row = this.places.find(({ isCard }) => !isCard).control.element;
-    this.stage.style.height = `${measure(this.places, row.offsetLeft - 6)}px`;
+    this.stage.style.height = `${measure(this.places, row.offsetLeft - 6, this.stage.clientWidth)}px`;
     for (const { control, edge, x, y, width, isCard, outline } of this.places) {
       Object.assign(control.element.style, { top: `${y}px` }, isCard && { left: `${x}px`, width: `${width}px` });
       set(edge, { d: outline ?? null });

@@ -38,7 +38,6 @@ def tree_view(
     height: int = 560,
     max_height: int = 780,
     fill_but: int | None = None,
-    large: bool = False,
     on_select: Callable[[str | None], None] | None = None,
 ) -> str | None:
     """Show a tree, and return the path of the selected node. The root's path is "", so compare with None.
@@ -58,7 +57,7 @@ def tree_view(
             on_select(st.session_state[chosen])
 
     path = _within(tree, st.session_state.get(chosen))
-    looks = {"selected": path, "height": height, "maxHeight": max_height, "fillBut": fill_but, "large": large}
+    looks = {"selected": path, "height": height, "maxHeight": max_height, "fillBut": fill_but}
     _mount(key, scene_of(tree, row, notes) | looks, clicked)
     return path
 
@@ -74,18 +73,17 @@ def growth_view(
     notes: Mapping[str, str] | None = None,
     height: int = 640,
     fill_but: int | None = None,
-    large: bool = False,
 ) -> Shown:
     """Play a run's steps: one at least. While `running`, pass the longer list on each rerun.
 
     A new `run_id` starts again. With `report_steps` the page reruns at each step, so that charts can follow.
-    With `large`, the arrow keys step wherever the focus is. `notes` is for the last step's tooltips.
+    `notes` is for the last step's tooltips.
     """
     frames = st.session_state.get(f"{key}.frames")
     if frames is None or frames.run_id != run_id:
         frames = st.session_state[f"{key}.frames"] = GrowthFrames(run_id)
     playback = {"running": running, "animate": animate, "reportSteps": report_steps}
-    looks = {"notes": dict(notes or {}), "height": height, "fillBut": fill_but, "large": large}
+    looks = {"notes": dict(notes or {}), "height": height, "fillBut": fill_but}
     state = _mount(key, frames.scene(steps) | playback | looks)
 
     reports = {name: report for name, report in state.items() if report and report.get("run") == run_id}

@@ -6,7 +6,7 @@ import socket
 import tomllib
 import warnings
 import webbrowser
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -35,25 +35,32 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     collect_seldom()
     warnings.simplefilter("ignore", TrepanWarning)  # The pages show them.
-    import streamlit as st  # after the arguments, so that --help is quick
+    from dashboard.state.visitors import VISITS  # after the arguments, so that --help is quick
+
+    if table:
+        VISITS.opening = Inputs(table, model, shared_as=Inputs(table, model).title)
+    serve(given.host, port, partial(_announce, given.host, port, "grow" if model else "", given.browser))
+
+
+def serve(host: str, port: int, on_start: Callable[[], object]) -> None:
+    """Until the process is interrupted."""
+    import streamlit as st
     from starlette.middleware import Middleware
 
+    from dashboard.app import show_page
     from dashboard.sections.common.messages import apologise
     from dashboard.server.middleware import BrowserMiddleware
     from dashboard.server.uploads import CutOffUploadMiddleware, keep_uploads_in_memory
-    from dashboard.state.visitors import VISITS
 
     keep_uploads_in_memory()
-    if table:
-        VISITS.opening = Inputs(table, model, shared_as=Inputs(table, model).title)
-    lifespan = partial(_serving, given.host, port, "grow" if model else "", given.browser)
+    # Given a file and not a function, Streamlit would replace the module `__main__`, which a notebook needs.
     app = st.App(
-        PACKAGE / "app.py",
-        lifespan=lifespan,
+        show_page,
+        lifespan=partial(_serving, on_start),
         middleware=[Middleware(BrowserMiddleware), Middleware(CutOffUploadMiddleware)],
         on_script_error=apologise,
     )
-    app.run(config=server_settings(given.host, port))
+    app.run(config=server_settings(host, port))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -109,11 +116,7 @@ def _in_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-@asynccontextmanager
-async def _serving(host: str, port: int, page: str, open_browser: bool, _app: object) -> AsyncIterator[None]:
-    from dashboard.server.warm_up import warm_up
-    from dashboard.state.visitors import VISITS
-
+def _announce(host: str, port: int, page: str, open_browser: bool) -> None:
     url = f"http://{'localhost' if host in ('0.0.0.0', '::') else _in_url(host)}:{port}/{page}"
     print(f"The dashboard is at {url}  (Ctrl-C ends it)", flush=True)
     if not is_loopback(host):
@@ -122,6 +125,14 @@ async def _serving(host: str, port: int, page: str, open_browser: bool, _app: ob
         )
     if open_browser:
         asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
+
+
+@asynccontextmanager
+async def _serving(on_start: Callable[[], object], _app: object) -> AsyncIterator[None]:
+    from dashboard.server.warm_up import warm_up
+    from dashboard.state.visitors import VISITS
+
+    on_start()
     warm_up()
     yield
     VISITS.close()

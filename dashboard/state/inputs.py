@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
+from secrets import token_bytes
 from typing import Any, Self
 
 from trepan_core.errors import TrepanError
@@ -42,6 +43,17 @@ class File:
         stream = BytesIO(self.content)
         stream.name = self.name
         return stream
+
+
+@dataclass(frozen=True)
+class Live(File):
+    """A table or a model that a notebook holds. Its content is only a token that tells it from any other."""
+
+    value: Any = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, name: str, value: Any) -> Self:
+        return cls(name, token_bytes(), value)
 
 
 @dataclass(frozen=True)
@@ -115,7 +127,8 @@ class Inputs:
 
         if set(files) <= set(self.model):
             return self
-        is_other = self.training or self.shared_as or (has_model(files) and has_model(self.model))
+        is_live = any(isinstance(file, Live) for file in self.model)
+        is_other = is_live or self.training or self.shared_as or (has_model(files) and has_model(self.model))
         kept = () if is_other else self.model
         return self.with_model(*{file.name: file for file in (*kept, *files)}.values())
 

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import pandas as pd
 
-from dashboard.state.inputs import Columns, Inputs
+from dashboard.state.inputs import Columns, File, Inputs, Live
 from dashboard.state.new_table import columns_in, read_new_table
 from trepan_core.errors import ModelError, SettingsError, TableError
 from trepan_core.models import Finding, Model, ModelCheck, load_model
@@ -18,6 +18,7 @@ from trepan_core.tables import read_table
 from trepan_core.tables.notes import table_notes
 from trepan_core.tables.reading.recognition import read_test_table, sheets_in
 from trepan_core.tables.roles import Role, guess_roles
+from trepan_core.tables.schema import named
 
 
 @dataclass(eq=False)
@@ -104,14 +105,16 @@ class Intake:
         table, test, before = self.inputs.table, self.inputs.test, earlier.inputs
         if table is None:
             return
-        self.sheets = earlier.sheets if table == before.table else sheets_in(table.content)
+        self.sheets = earlier.sheets if table == before.table else _sheets(table)
         if test:
-            self.test_sheets = earlier.test_sheets if test == before.test else sheets_in(test.content)
+            self.test_sheets = earlier.test_sheets if test == before.test else _sheets(test)
         if self.inputs.former_columns:
             self.rows, self.inputs = read_new_table(table, self.inputs)
         elif earlier.rows is not None and (table, self.inputs.reading) == (before.table, before.reading):
             self.rows, self.notes, self.guessed_roles = earlier.rows, earlier.notes, earlier.guessed_roles
             return
+        elif isinstance(table, Live):
+            self.rows = named(table.value)
         else:
             self.rows = read_table(table.open(), **self.inputs.reading)
         self.notes, self.guessed_roles = table_notes(self.rows), guess_roles(self.rows)
@@ -120,6 +123,8 @@ class Intake:
         files, before = self.inputs.model, earlier.inputs
         if earlier.model and (files, self.inputs.options.trust) == (before.model, before.options.trust):
             self.model = earlier.model.with_options(**self._options)
+        elif files and isinstance(files[0], Live):
+            self.model = files[0].value.with_options(**self._options)
         elif files:
             self.model = load_model(*(file.open() for file in files), **self._options)
 
@@ -128,7 +133,7 @@ class Intake:
         is_column = not inputs.model and self.predictions is not None
         if self.rows is None or not (self.model or is_column):
             return
-        test = inputs.test and read_test_table(inputs.test.open(), inputs.test_sheet, inputs.reading)
+        test = self._test_table()
         options = self._options if is_column else {}
         self._study(test, roles, options)
         # The role is for this check alone: a network that is trained later gets the column.
@@ -136,15 +141,26 @@ class Intake:
             self._study(test, roles | {self.label: Role.IGNORED}, options)
         self.findings = self.check.findings if self.check else ()
 
+    def _test_table(self) -> pd.DataFrame | None:
+        if isinstance(test := self.inputs.test, Live):
+            return test.value
+        return test and read_test_table(test.open(), self.inputs.test_sheet, self.inputs.reading)
+
     def _study(self, test: pd.DataFrame | None, roles: dict[str, Role], options: dict[str, Any]) -> None:
+        # A model that was fitted to an array must go on getting one.
+        rows = table.value if isinstance(table := self.inputs.table, Live) else self.rows
         self.study = None
         try:
             self.study = Study(
-                self.rows, self.model, test=test, roles=roles, hold_out_by=self.hold_out_by, **options
+                rows, self.model, test=test, roles=roles, hold_out_by=self.hold_out_by, **options
             )
             self.check = self.study.check
         except CheckError as error:
             self.check = error.check
+
+
+def _sheets(file: File) -> list[str]:
+    return [] if isinstance(file, Live) else sheets_in(file.content)
 
 
 _shared: WeakValueDictionary[str, Intake] = WeakValueDictionary()

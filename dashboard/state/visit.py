@@ -39,7 +39,6 @@ class Visit:
     """In words, what the last change could not keep."""
     has_expired: bool = False
     """Whether the visitor came back for a visit that is no longer here."""
-    wants_to_present: bool = False
     choices: dict[str, Any] = field(default_factory=dict)
     """The values of widgets that do not depend on the data."""
     _changing: RLock = field(default_factory=RLock)
@@ -156,10 +155,6 @@ class Visit:
     @property
     def is_loading(self) -> bool:
         return self.loading is not None and not self.loading.is_done
-
-    @property
-    def is_presenting(self) -> bool:
-        return self.wants_to_present and self.workspace is not None and self.workspace.explanation is not None
 
     @property
     def current_intake(self) -> "Intake | None":

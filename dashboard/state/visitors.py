@@ -36,6 +36,7 @@ class Visits:
     def __init__(self) -> None:
         self.opening: Inputs | None = None
         """The files from the command line, with which every visit starts."""
+        self._invitations: dict[str, Inputs] = {}
         self._entries: dict[Key, _Entry] = {}
         self._lock = RLock()
         self._timer: Timer | None = None
@@ -46,6 +47,11 @@ class Visits:
     def __len__(self) -> int:
         return len(self._entries)
 
+    def invite(self, inputs: Inputs) -> str:
+        """A token that starts a visit with these inputs."""
+        self._invitations[token := token_urlsafe(16)] = inputs
+        return token
+
     def arrive(self, browser: str, token: str) -> Key:
         """Count a tab in. A token that this browser was not given starts a new visit."""
         with self._lock:
@@ -54,9 +60,9 @@ class Visits:
                 self._make_room()
                 key = browser, token_urlsafe(16)
                 self._entries[key] = _Entry()
-                if self.opening:
-                    self[key].load(self.opening)
-                self[key].has_expired = bool(token)
+                if opening := self._invitations.get(token, self.opening):
+                    self[key].load(opening)
+                self[key].has_expired = bool(token) and token not in self._invitations
             self._entries[key].n_tabs += 1
             self._tidy_later()
             return key

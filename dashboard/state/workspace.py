@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MOST_JOBS_KEPT = 20
 MOST_PINS = 4
-WORDING = "wording"
+WORDING, STABILITY = "wording", "stability"
 
 
 @dataclass(eq=False)

@@ -107,6 +107,8 @@ def test_the_analyst_corrects_a_role_and_trains_a_network(visitor, page):
     expect(page.get_by_role("combobox", name="Label")).to_have_value("island")
     visitor.click("No model?")
     visitor.sees("of 86 rows that it never saw")
+    visitor.sees("Watch the tree grow")
+    visitor.settle()
     with page.expect_download() as started:
         page.locator(".st-key-our_network button").click()
     with load_model(started.value.path()) as network:
@@ -131,26 +133,6 @@ def test_the_teacher_steps_through_a_lesson_and_moves_the_settings(visitor, page
     expect(page.locator(".st-key-map .scatterlayer .point")).to_have_count(60)
 
 
-def test_the_presenter_opens_a_saved_tree_and_steps_with_the_keys(visitor, page, tmp_path):
-    saved = from_python("penguins", "species", max_nodes=7)
-    saved.save(tmp_path / "talk.json")
-    visitor.upload("saved", tmp_path / "talk.json")
-    visitor.wait_for_tree()
-    visitor.click("Present")
-    expect(page.get_by_role("heading", name=saved.headline)).to_be_visible()
-    expect(page.get_by_test_id("stTopNavLink")).to_have_count(0)
-
-    expect(visitor.tree).to_have_attribute("data-large", "true")
-    for key, step in ("Home", 0), ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1):
-        page.keyboard.press(key)
-        visitor.sees(saved.steps[step].sentence)
-    page.reload()
-    expect(page.get_by_role("heading", name=saved.headline)).to_be_visible()
-    expect(page.get_by_role("button", name="Leave")).to_be_visible()
-    page.keyboard.press("Escape")
-    visitor.sees("A saved tree, grown with")
-
-
 def test_the_cut_off_moves_and_stands_above_the_tree(visitor, page):
     expected = from_python("credit", "Status", max_nodes=15, max_conditions=3, threshold=0.8)
     visitor.open_demo("credit")
@@ -169,7 +151,9 @@ def test_a_regression_shows_values_ranges_and_the_tree_against_the_model(visitor
     visitor.go_to("Explore")
     expect(visitor.node(leaf.path)).to_contain_text(f"{leaf.answer:,.0f}mostly")
     visitor.go_to("Trust")
-    expect(page.locator(".st-key-against .scatterlayer .point")).to_have_count(2_000 + expected.tree.n_leaves)
+    expect(page.locator(".st-key-against .scatterlayer .point")).to_have_count(
+        expected.held_out.fidelity.count + expected.tree.n_leaves
+    )
 
 
 def test_correct_a_guess_in_the_recipe_s_grid(visitor, page, tmp_path):

@@ -20,6 +20,7 @@ def type_into(visitor, grid, line, across, text):
     field.fill(text)
     field.press("Enter")
     expect(field).to_have_count(0)
+    visitor.page.wait_for_timeout(600)  # The grid sends an edit only after a pause.
     visitor.settle()
 
 

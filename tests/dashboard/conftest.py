@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from threading import Event
 
@@ -76,6 +77,8 @@ class App:
 @pytest.fixture
 def app(monkeypatch):
     monkeypatch.setattr("dashboard.server.warm_up.warm_up", compiled.set)
+    # Where Keras is loaded, Streamlit has it collect all garbage after each run, which takes half a second.
+    monkeypatch.delitem(sys.modules, "keras", raising=False)
     for name in "cookies", "headers":  # AppTest has none.
         monkeypatch.setattr(type(st.context), name, {})
     yield App()

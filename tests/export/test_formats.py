@@ -23,6 +23,7 @@ BEGINNINGS = {
     "sql": b"/*! For MySQL",
     "python": b'"""',
     "html": b"<!doctype html>",
+    "pptx": b"PK",
 }
 
 

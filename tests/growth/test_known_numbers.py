@@ -113,7 +113,7 @@ def test_a_leaf_s_range_holds_nine_in_ten_of_the_model_s_answers_and_rounding_co
     tree = TrepanRegressor(smooth, max_nodes=15).fit(ROWS).tree_
     answers, leaves = smooth(FRESH).to_numpy(), tree.apply(FRESH)
     low, high = np.array([(node.amount.low, node.amount.high) for node in tree.nodes])[leaves].T
-    assert np.mean((low <= answers) & (answers <= high)) == pytest.approx(0.92, abs=0.03)
+    assert np.mean((low <= answers) & (answers <= high)) == pytest.approx(0.9, abs=0.03)
     assert all(leaf.answer == round(leaf.answer) for leaf in tree.leaves)
     best = pd.Series(answers).groupby(leaves).transform("mean")
     assert r2_score(answers, tree.predict(FRESH)) > r2_score(answers, best) - 0.003

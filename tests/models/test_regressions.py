@@ -117,7 +117,7 @@ def test_an_xgboost_regressor_of_a_rate_is_not_cut_into_classes(tmp_path):
     "estimator",
     [
         LinearRegression(),
-        RandomForestRegressor(3, max_depth=4),
+        RandomForestRegressor(3, max_depth=4, random_state=0),
         MLPRegressor(hidden_layer_sizes=4, solver="lbfgs", max_iter=50, random_state=0),
     ],
 )

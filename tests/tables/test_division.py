@@ -32,13 +32,15 @@ def test_without_copies_the_quarter_is_that_of_the_first_release():
 
 
 def test_a_table_repeated_six_times_reads_as_fresh_rows_do(demos):
+    """One table's 37 held-out rows say little, so four are pooled."""
     rows, network = read_table(demos / "vehicle.csv"), load_model(demos / "vehicle.onnx")
-    result = explain(pd.concat([rows[:150]] * 6, ignore_index=True), network)
-    on_fresh_rows = np.mean(result.tree.predict(rows[150:]) == network.predict(rows[150:]))
-    low, high = result.held_out.fidelity.interval
-    assert result.held_out.fidelity.count in (37, 38)
-    assert low < on_fresh_rows < high
-    assert "750" in result.provenance.about_held_out
+    fresh, overstatements = rows[600:], []
+    for start in range(0, 600, 150):
+        result = explain(pd.concat([rows[start : start + 150]] * 6, ignore_index=True), network, max_nodes=15)
+        overstatements.append(result.fidelity - np.mean(result.tree.predict(fresh) == network.predict(fresh)))
+        assert result.held_out.fidelity.count in (37, 38)
+        assert "750" in result.provenance.about_held_out
+    assert abs(np.mean(overstatements)) < 0.07  # two standard errors
 
 
 @pytest.mark.parametrize("share", [0.02, 0.3, 1])

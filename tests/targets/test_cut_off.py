@@ -55,7 +55,7 @@ def test_the_tree_and_its_figures_follow_the_cut_off(settings, last_good, note):
 
 def test_the_cut_off_stands_wherever_the_tree_does():
     result = Explanation.from_json(explained(threshold=0.2).to_json())
-    for name in FORMATS.keys() - {"json", "png", "pdf"}:
+    for name in FORMATS.keys() - {"json", "png", "pdf", "pptx"}:
         assert b"from a probability of 0.2" in FORMATS[name].render(result), name
     assert "0.2" in scene_of(result.tree)["note"]
 

@@ -96,6 +96,9 @@ class Cases:
         losses = self.tree.target.losses(self.model_answers, self.tree_answers)
         return self._take(np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)])
 
+    def first(self, count: int) -> Self:
+        return self._take(np.arange(min(count, len(self))))
+
     def row(self, position: int) -> dict[str, Any]:
         """In plain values, with None for a missing one. Dates stay as the table has them."""
         row = self.tree.schema.select(self.rows.iloc[[position]], self.tree.schema.names)
@@ -116,10 +119,10 @@ def _plain(column: Column, cells: pd.Series) -> Any:
     return cells.iloc[0] if column.dates and not cells.hasnans else column.plain(cells)[0]
 
 
-def example_rows(study: StudyLike, tree: Tree) -> pd.DataFrame:
+def example_rows(study: StudyLike, tree: Tree) -> Cases:
     """For a report: a few held-out rows, of those on which tree and model differ most if there are any."""
     held_out = Cases.held_out(study, tree)
-    return (held_out.differing() or held_out).rows.head(MOST_EXAMPLES)
+    return (held_out.differing() or held_out).first(MOST_EXAMPLES)
 
 
 def table_of(study: StudyLike, row: Mapping[str, Any]) -> pd.DataFrame:

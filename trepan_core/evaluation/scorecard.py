@@ -1,6 +1,6 @@
 """Every held-out figure about one tree. It holds counts, and no rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from trepan_core.targets.scores import Score, Share, design_effect
 from trepan_core.targets.target import Answer, Outcome, Target
 from trepan_core.tree import Node, Tree
 from trepan_core.tree.routing import route_encoded
+from trepan_core.tree.splits import best_first
 
 LOW_FIDELITY = 0.85
 _MUCH_WORSE = 0.1
@@ -51,6 +52,8 @@ class Scorecard:
     """For numbers, the model's answers at each of `Tree.nodes`; None where no row comes."""
     outcomes: tuple[Outcome, ...] = ()
     """What the label says at each of `Tree.nodes`, if there is one."""
+    by_split: tuple[Score, ...] = ()
+    """The fidelity with none, one, two, … of the tree's own tests, in best-first order."""
 
     @property
     def fidelity(self) -> Score:
@@ -135,6 +138,7 @@ def score(steps: Sequence[Step], settings: Settings, held_out: RealRows, cart: C
         model_accuracy=_accuracy(held_out.truth, target, answers),
         explained=target.score(answers, guesses, effect(reaches[0])) if is_amount else None,
         outcomes=_outcomes(held_out.truth, tree, reaches),
+        by_split=tuple(target.score(answers, given) for given in _guesses_by_split(tree, reaches)),
         ranges=tuple(_range(answers[rows]) for rows in reaches if is_amount),
     )
 
@@ -147,6 +151,14 @@ def constant_answer(steps: Sequence[Step]) -> Answer:
 
 def _guesses(tree: Tree, values: np.ndarray, names: list[str]) -> np.ndarray:
     return tree.answers[route_encoded(tree.nodes, tree.schema, values, names)]
+
+
+def _guesses_by_split(tree: Tree, reaches: list[np.ndarray]) -> Iterator[np.ndarray]:
+    yield (guesses := np.full(len(reaches[0]), tree.answers[0]))
+    for node in best_first(tree):
+        for child in tree.children(node):
+            guesses = np.where(reaches[tree.positions[child.path]], child.answer, guesses)
+        yield guesses
 
 
 def _importance(

@@ -15,6 +15,8 @@ from .saved.file import explanation_to_json as explanation_to_json
 from .saved.file import read_saved as read_saved
 from .saved.file import tree_from_json as tree_from_json
 from .saved.file import tree_to_json as tree_to_json
+from .story import Story as Story
 from .table import to_csv as to_csv
 from .table import to_rules as to_rules
+from .talk.powerpoint import to_pptx as to_pptx
 from .text import to_text as to_text

@@ -10,6 +10,7 @@ from trepan_core.export.code.dialects import STANDARD
 from trepan_core.files import write_file
 
 if TYPE_CHECKING:
+    from trepan_core.evaluation import Stability
     from trepan_core.result import Explanation
     from trepan_core.tree import Tree
 
@@ -26,6 +27,14 @@ class Options:
     """The report: a DataFrame to show in it. Without one, it holds no rows."""
     dialect: str = STANDARD.name
     """SQL: the database to write for; see `code.dialects.DIALECTS`."""
+    title: str | None = None
+    """The report and the slides: their title."""
+    stability: "Stability | None" = None
+    """The report and the slides: what `Study.stability` found."""
+
+    @property
+    def story(self) -> dict[str, Any]:
+        return {"title": self.title, "stability": self.stability}
 
     @property
     def picture(self) -> dict[str, Any]:
@@ -50,12 +59,12 @@ def _tree(result: "Explanation | Tree") -> "Tree":
     return result.tree if hasattr(result, "tree") else result
 
 
-def _report(result: "Explanation | Tree", options: Options) -> str:
-    if not hasattr(result, "to_html"):
+def _explanation(result: "Explanation | Tree") -> "Explanation":
+    if not hasattr(result, "tree"):
         raise TrepanError(
-            "A report needs held-out figures, which a tree alone lacks. Get them from explain()."
+            "A report or slides need held-out figures, which a tree alone lacks. Get them from explain()."
         )
-    return result.to_html(rows=options.rows)
+    return result  # type: ignore[return-value]
 
 
 # fmt: off
@@ -79,7 +88,10 @@ FORMATS = {entry.name: entry for entry in (
     Format("python", ".py", "text/x-python", "A Python function that gives the tree's answer",
            lambda result, _: _tree(result).to_python()),
     Format("html", ".html", "text/html", "A report that works offline and prints well",
-           _report),
+           lambda result, options: _explanation(result).to_html(rows=options.rows, **options.story)),
+    Format("pptx", ".pptx", "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+           "Slides that tell the story, with a tree that can be edited",
+           lambda result, options: _explanation(result).to_pptx(**options.story), is_binary=True),
 )}
 # fmt: on
 

@@ -46,7 +46,7 @@ class Paper:
             return None
         # The m-of-n tests on a path share no column, which is what lets the sampler meet each on its own.
         used = {mask.column for test in region if test.n > 1 for mask in test.masks}
-        layout = evidence.bins.layout.without(
+        layout = evidence.bins.layout._replace(may_grade=True).without(
             [column for group in evidence.groups if used.intersection(group) for column in group]
         )
         seed_gain, seed = search.extended(EMPTY, 1, layout) if used else (gain, single)

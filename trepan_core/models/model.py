@@ -48,6 +48,10 @@ class Model:
         """The SHA-256 of each file, by name. Empty for a model passed from Python."""
         return self.predictor.hashes if isinstance(self.predictor, Worker) else {}
 
+    @property
+    def name(self) -> str | None:
+        return listed(self.files, 3) if isinstance(self.predictor, Worker) else self.predictor.name
+
     def with_options(self, **options: Any) -> "Model":
         """The same model, to be fed or read another way. It shares the worker."""
         return Model(self.predictor, self.options.changed(**options), self.given, self.pace)
@@ -75,7 +79,7 @@ class Model:
         """For a function that was written for arrays, and might run on a DataFrame with another meaning."""
         if isinstance(self.predictor, Worker) or not self.signature.is_function:
             return self
-        return replace(self, predictor=Predictor(self.signature, partial(_on_array, self.predictor.run)))
+        return replace(self, predictor=replace(self.predictor, run=partial(_on_array, self.predictor.run)))
 
     def answer(self, rows: Rows) -> tuple[Self, Answers]:
         """The answers, and the model with what they settled: how it is fed, and how its outputs are read."""
@@ -146,10 +150,16 @@ def as_model(model: Any, **options: Any) -> Model:
     model, recipe = _without_recipe(model)
     if not isinstance(model, Model):
         with answering():
-            model = Model(predictor_of(model), ModelOptions())
+            model = Model(replace(predictor_of(model), name=_name_of(model)), ModelOptions())
     model = replace(model, given=recipe).with_options() if recipe else model
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     return model.with_options(**given) if given else model
+
+
+def _name_of(model: Any) -> str | None:
+    """That of a function, or of an object's class. Parts in a dict have none, and nor has a lambda."""
+    name = getattr(model, "__name__", type(model).__name__)
+    return None if isinstance(model, dict | list | tuple) or not str(name).isidentifier() else name
 
 
 def _without_recipe(model: Any) -> tuple[Any, Recipe | None]:

@@ -91,6 +91,7 @@ class Predictor:
     run: Callable[..., Output]
     """Takes a batch. With `Signature.variants`, it takes a mapping of each to its answer as well."""
     transformers: Mapping[str, Callable[[Any], list[np.ndarray]]] = field(default_factory=dict)
+    name: str | None = None
 
     def transform(self, part: str, batch: Any) -> list[np.ndarray]:
         return self.transformers[part](batch)

@@ -10,6 +10,11 @@ ROOT, YES, NO = "", "y", "n"
 _DIVIDED = 2 / 3
 
 
+def way_to(path: str) -> set[str]:
+    """The paths of a node and of all above it."""
+    return {path[:depth] for depth in range(len(path) + 1)}
+
+
 class Stop(StrEnum):
     """Why a leaf stayed a leaf."""
 

@@ -137,10 +137,18 @@ class Tree:
 
     def reach_of(self, path: str, leaves: np.ndarray) -> np.ndarray:
         """Whether each row comes to a node, given the leaves that `apply` found."""
+        span = self._span(path)
+        return (span.start <= leaves) & (leaves < span.stop)
+
+    def branch(self, path: str) -> tuple[Node, ...]:
+        """A node and all below it."""
+        return self.nodes[self._span(path)]
+
+    def _span(self, path: str) -> slice:
         first = self.positions[path]
         while self[path].test:
             path += NO
-        return (first <= leaves) & (leaves <= self.positions[path])
+        return slice(first, self.positions[path] + 1)
 
     def rule(self, node: Node) -> Rule:
         """In a list, a rule has its own conditions only."""

@@ -8,7 +8,7 @@ from dashboard.sections.common.figures import evidence_for
 from dashboard.sections.common.progress import worked_out
 from dashboard.sections.common.waiting import show_needs_model
 from dashboard.state.jobs import Job
-from dashboard.state.workspace import Workspace
+from dashboard.state.workspace import STABILITY, Workspace
 from trepan_core.evaluation import Stability
 from trepan_core.result import Explanation
 from trepan_core.tree.condition_text import condition_words
@@ -27,7 +27,7 @@ def stability_section(workspace: Workspace, explanation: Explanation) -> None:
         return study.stability(N_TREES, progress=job.report, first=first, **vars(explanation.settings))
 
     st.caption(f"Synthetic rows are drawn at random, so we grow {N_TREES} trees from as many seeds.")
-    if (result := worked_out(workspace, "stability", regrow, "Growing them", long=True)) is None:
+    if (result := worked_out(workspace, STABILITY, regrow, "Growing them", long=True)) is None:
         return
 
     low, *_, high = sorted(share.value for share in result.fidelities)

@@ -199,12 +199,6 @@ def test_without_animation_growth_opens_at_its_end_and_can_be_stepped(screen):
     assert screen.paths("[data-kind=leaf]") == [""]
 
 
-def test_a_presenter_steps_without_clicking_first(screen):
-    screen.show(GrowthFrames("run").scene(steps_to(HEART)), animate=False, large=True)
-    screen.page.keyboard.press("PageUp")
-    expect(screen.view).to_have_attribute("data-step", "2")
-
-
 def test_a_step_may_replace_the_whole_tree(screen):
     steps = steps_to(random_tree(31))
     screen.show(

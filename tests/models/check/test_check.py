@@ -318,8 +318,8 @@ class TestGaps:
         assert '35 of 342 rows have an empty cell, in "body_mass_g"' in said(check, "warning")
 
     def test_dropped_rows_leave_the_test_table_too_and_the_reader_is_told(self, gappy, model):
-        result = explain(gappy, model, test=gappy[:100], gaps="drop", max_nodes=3)
-        assert (result.provenance.n_growth_rows, result.held_out.fidelity.count) == (342 - 35, 90)
+        result = explain(gappy[100:], model, test=gappy[:100], gaps="drop", max_nodes=3)
+        assert (result.provenance.n_growth_rows, result.held_out.fidelity.count) == (242 - 25, 90)
         assert "left out" in result.provenance.warnings[0]
 
     def test_a_column_that_the_model_fills_itself_is_not_blamed(self, gappy, birds, sizes):

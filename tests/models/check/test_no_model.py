@@ -35,9 +35,9 @@ def test_prices_make_a_tree_of_numbers():
 
 def test_rows_without_an_answer_are_left_out_and_a_test_table_needs_its_own():
     table = ROWS.assign(decision=Y.mask(ROWS.index < 200))
-    result = explain(table, predictions="decision", test=table[100:300])
+    result = explain(table.drop(range(150, 300)), predictions="decision", test=table[150:300])
     assert (result.provenance.n_growth_rows, result.held_out.fidelity.count, result.fidelity) == (
-        1_000,
+        900,
         100,
         1,
     )

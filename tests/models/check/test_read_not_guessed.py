@@ -95,10 +95,11 @@ class TestSpelling:
             pipeline(ROWS, Y),
             ROWS.assign(plan=ROWS.plan.where(ROWS.index % 2 == 0, ROWS.plan.str.title())),
         )
-        shouted = ROWS.assign(plan=ROWS.plan.str.upper())
-        result = assert_right(mixed.assign(y=Y), model, model.predict(ROWS), test=shouted)
-        assert_speaks_of(result, mixed, model.predict(ROWS))
-        assert agreement(result, shouted, model.predict(ROWS)) == result.fidelity
+        shouted, answers = ROWS.assign(plan=ROWS.plan.str.upper())[900:], model.predict(ROWS)
+        result = explain(mixed.assign(y=Y)[:900], model, test=shouted, **QUICK)
+        assert_speaks_of(result, mixed, answers)
+        assert result.provenance.has_test_table
+        assert agreement(result, shouted, answers[900:]) == pytest.approx(result.fidelity)
 
 
 class TestOutputs:

@@ -41,7 +41,7 @@ def to_graphviz(tree: Tree, max_depth: int | None = None, highlight: Any = None)
                 node_id(node.path[:-1]),
                 node_id(node.path),
                 answer,
-                penwidth=f"{edge_width(tree, node) / 2:g}",
+                penwidth=f"{edge_width(node, tree.is_list) / 2:g}",
                 **picked,
             )
     return graph

@@ -7,6 +7,7 @@ from typing import Any
 
 from trepan_core.errors import SettingsError
 from trepan_core.tree import Node, Tree
+from trepan_core.tree.nodes import way_to
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def excerpt_of(tree: Tree, max_depth: int | None, highlight: Any) -> Excerpt:
             f"The tree has no node {highlight!r} to highlight. Give a row, or the answers that lead to a "
             f"node, such as {tree.nodes[-1].path!r}."
         )
-    way = {highlight[:depth] for depth in range(len(highlight) + 1)} if highlight else set()
+    way = way_to(highlight) if highlight else set()
 
     nodes: list[Node] = []
     n_hidden: Counter[str] = Counter()

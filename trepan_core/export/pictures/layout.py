@@ -8,17 +8,15 @@ import graphviz
 import pygraphviz
 
 from trepan_core.export.pictures.card_parts import Card
-from trepan_core.export.pictures.ladder import ladder_places
 
 COLUMN_GAP, LEVEL_GAP = 12, 36
 _POINTS_PER_INCH = 72
 _GRAPHVIZ = Lock()  # it keeps global state, and each visitor to the dashboard has a thread
 
 
-def lay_out(cards: Mapping[str, Card], as_ladder: bool = False) -> dict[str, tuple[int, int]]:
-    """The middle of each card's top edge, measured from the root's. Cards come by path, in pre-order."""
-    if as_ladder:
-        return ladder_places(cards)
+def upright_places(cards: Mapping[str, Card]) -> dict[str, tuple[int, int]]:
+    """The middle of each card's top edge, measured from the first's. Cards come by path, in pre-order."""
+    first = next(iter(cards))
     graph = graphviz.Digraph(
         graph_attr={
             "ordering": "out",
@@ -35,7 +33,7 @@ def lay_out(cards: Mapping[str, Card], as_ladder: bool = False) -> dict[str, tup
     for path, card in cards.items():
         # Graphviz centres the boxes of a level on one line; boxes of one height have their tops in line too.
         graph.node(node_id(path), width=_inches(card.width), height=_inches(level_heights[len(path)]))
-        if path:
+        if path != first:
             graph.edge(node_id(path[:-1]), node_id(path))
 
     tops = {}
@@ -43,7 +41,7 @@ def lay_out(cards: Mapping[str, Card], as_ladder: bool = False) -> dict[str, tup
         if line.startswith("node "):
             _, name, x, y, _, height, *_ = line.split()
             tops[name] = float(x) * _POINTS_PER_INCH, (float(y) + float(height) / 2) * _POINTS_PER_INCH
-    root_x, root_y = tops[node_id("")]
+    root_x, root_y = tops[node_id(first)]
     return {
         path: (round(tops[node_id(path)][0] - root_x), round(root_y - tops[node_id(path)][1]))
         for path in cards

@@ -8,16 +8,13 @@ from typing import Any
 import vl_convert
 
 from trepan_core.errors import SettingsError
-from trepan_core.export.pictures.card_parts import Card
-from trepan_core.export.pictures.cards import card_of, edge_width
+from trepan_core.export.pictures.cards import usual_card
+from trepan_core.export.pictures.diagram import Diagram
 from trepan_core.export.pictures.excerpt import Excerpt, excerpt_of
-from trepan_core.export.pictures.ladder import RAIL, RUNG
-from trepan_core.export.pictures.layout import LEVEL_GAP, lay_out
 from trepan_core.export.pictures.palette import FAINT_INK, INK, LINE, PAPER
 from trepan_core.export.pictures.typesetting import FONT, FONT_SIZE, text_width, wrap
 from trepan_core.phrases import reading_order
-from trepan_core.tree import Node, Tree
-from trepan_core.tree.nodes import YES
+from trepan_core.tree import Tree
 
 _MARGIN, _LEGEND_LINE, _MIN_WIDTH = 20, 18, 320
 _PNG_SCALE, _PNG_PIXELS, _PNG_SIDE = 3, 8_000_000, 32_000
@@ -50,14 +47,14 @@ def to_pdf(tree: Tree, max_depth: int | None = None, highlight: Any = None) -> b
     return vl_convert.svg_to_pdf(picture.svg(scale=min(1, _PDF_SIDE / max(picture.width, picture.height))))
 
 
-def to_legible_svg(tree: Tree, width: int = _NOTEBOOK_WIDTH) -> str:
-    """As many levels as fit the width without shrinking the text."""
+def to_legible_svg(tree: Tree) -> str:
+    """As many levels as fit a notebook's width without shrinking the text."""
     if tree.is_list:
         return to_svg(tree)
     picture = _Picture(tree, excerpt_of(tree, 1, None))
     for depth in range(2, min(12, max(node.depth for node in tree.nodes)) + 1):
         deeper = _Picture(tree, excerpt_of(tree, depth, None))
-        if deeper.width > width:
+        if deeper.width > _NOTEBOOK_WIDTH:
             break
         picture = deeper
     return picture.svg()
@@ -67,21 +64,18 @@ class _Picture:
     def __init__(self, tree: Tree, excerpt: Excerpt) -> None:
         self.tree, self.excerpt = tree, excerpt
         self.colours = tree.target.colours
-        self.cards = {node.path: card_of(tree, node, excerpt.met.get(node.path)) for node in excerpt.nodes}
-        self.places = lay_out(self.cards, tree.is_list)
+        cards = {node.path: usual_card(tree, node, excerpt.met.get(node.path)) for node in excerpt.nodes}
+        self.diagram = Diagram(tree, cards, tree.is_list)
 
-        left = min(x - self.cards[path].width / 2 for path, (x, _) in self.places.items())
-        right = max(x + self.cards[path].width / 2 for path, (x, _) in self.places.items())
-        bottom = max(y + self.cards[path].height for path, (_, y) in self.places.items())
-        self.width = max(_MIN_WIDTH, ceil(right - left)) + 2 * _MARGIN
+        box = self.diagram.box
+        self.width = max(_MIN_WIDTH, ceil(box.width)) + 2 * _MARGIN
         self.legend = list(self._legend_places())
-        self.origin = round((self.width - left - right) / 2), self.legend[-1][-1] + _MARGIN
+        self.origin = round((self.width - box.width) / 2 - box.left), self.legend[-1][-1] + _MARGIN
         notes = [*tree.footnotes, *filter(None, [tree.target.note])]
         self.note = [line for note in notes for line in wrap(note, self.width - 2 * _MARGIN, _NOTE_LINES)]
-        self.height = self.origin[1] + bottom + _MARGIN + 8 + _LEGEND_LINE * len(self.note)
+        self.height = self.origin[1] + ceil(box.height) + _MARGIN + 8 + _LEGEND_LINE * len(self.note)
 
     def svg(self, scale: float = 1) -> str:
-        nodes = self.excerpt.nodes
         return "\n".join([
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
             f'width="{self.width * scale:g}" height="{self.height * scale:g}" '
@@ -89,8 +83,8 @@ class _Picture:
             f'<rect width="100%" height="100%" fill="{PAPER}"/>',
             *self._legend(),
             '<g transform="translate({} {})">'.format(*self.origin),
-            *(self._edge(node) for node in nodes[1:]),
-            *(self._node(node, self.cards[node.path]) for node in nodes),
+            self.diagram.shapes(self.excerpt.way),
+            *(self._count_hidden(*pair) for pair in self.excerpt.n_hidden.items()),
             "</g></svg>\n",
         ])  # fmt: skip
 
@@ -115,61 +109,11 @@ class _Picture:
             y = self.height - _MARGIN + 8 - above * _LEGEND_LINE
             yield f'<text x="{_MARGIN}" y="{y}" fill="{FAINT_INK}">{escape(line)}</text>'
 
-    def _edge(self, node: Node) -> str:
-        width, way = edge_width(self.tree, node), self.excerpt.way
-        curve, x, y, anchor = (self._ladder_course if self.tree.is_list else self._course)(node, width)
-        colour, opacity, ink = self.colours[node.label], 0.25 if way else 0.55, f'fill="{FAINT_INK}"'
-        if node.path in way:
-            colour, opacity, ink = INK, 0.85, f'fill="{INK}" font-weight="bold"'
+    def _count_hidden(self, path: str, n_hidden: int) -> str:
+        caption, (x, y) = f"+{n_hidden} more", self.diagram.places[path]
+        width = ceil(text_width(caption)) + 14
         return (
-            f'<path d="{curve}" fill="none" stroke="{colour}" stroke-opacity="{opacity}" '
-            f'stroke-width="{width}"/><text x="{x:g}" y="{y:g}" text-anchor="{anchor}" '
-            f"{ink}>{'yes' if node.path.endswith(YES) else 'no'}</text>"
+            f'<g transform="translate({x} {y + self.diagram.cards[path].height - 2})">'
+            f'<rect x="{-width / 2:g}" width="{width}" height="16" rx="8" fill="{PAPER}" stroke="{LINE}"/>'
+            f'<text y="12" text-anchor="middle" fill="{INK}">{caption}</text></g>'
         )
-
-    def _course(self, node: Node, width: float) -> tuple[str, float, float, str]:
-        """The line, and the place and anchor of its word, as in view/edges.js.
-
-        It turns only below its parent's level, so that it crosses no card.
-        """
-        parent, (parent_x, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
-        (x, y), (side, anchor) = (
-            self.places[node.path],
-            (-1, "end") if node.path.endswith(YES) else (1, "start"),
-        )
-        from_x = round(parent_x + side * min(parent.width / 5, abs(x - parent_x) / 2))
-        curve = f"C{from_x} {y - LEVEL_GAP // 3} {x} {y - LEVEL_GAP * 2 // 3} {x} {y}"
-        return (
-            f"M{from_x} {parent_y + parent.height}V{y - LEVEL_GAP}{curve}",
-            x + side * (width / 2 + 5),
-            y - 6,
-            anchor,
-        )
-
-    def _ladder_course(self, node: Node, width: float) -> tuple[str, float, float, str]:
-        parent, (_, parent_y) = self.cards[node.path[:-1]], self.places[node.path[:-1]]
-        (x, y), rail = self.places[node.path], RAIL - parent.width / 2
-        if not node.path.endswith(YES):
-            return f"M{rail:g} {parent_y + parent.height}V{y}", rail + width / 2 + 5, y - 3, "start"
-        start, end = parent.width / 2, x - self.cards[node.path].width / 2
-        return f"M{start:g} {y + RUNG}H{end:g}", (start + end) / 2, y + RUNG - width / 2 - 3, "middle"
-
-    def _node(self, node: Node, card: Card) -> str:
-        (x, y), way = self.places[node.path], self.excerpt.way
-        parts = [card.svg]
-        if node.path in way:
-            parts.append(
-                f'<rect width="{card.width}" height="{card.height}" rx="7" fill="none" stroke="{INK}"/>'
-            )
-        if n_hidden := self.excerpt.n_hidden.get(node.path):
-            caption = f"+{n_hidden} more"
-            width = ceil(text_width(caption)) + 14
-            parts.append(
-                f'<g transform="translate({card.width / 2:g} {card.height - 2})">'
-                f'<rect x="{-width / 2:g}" width="{width}" height="16" rx="8" '
-                f'fill="{PAPER}" stroke="{LINE}"/>'
-                f'<text y="12" text-anchor="middle" fill="{INK}">{caption}</text></g>'
-            )
-        faded = ' opacity=".68"' if way and node.path not in way else ""
-        place = f'transform="translate({x - card.width / 2:g} {y})"'
-        return f'<g data-path="{node.path}" {place}{faded}>{"".join(parts)}</g>'

@@ -40,8 +40,9 @@ def text_width(text: str, bold: bool = False) -> float:
     return sum(map(_ems, text)) * FONT_SIZE * (_BOLD if bold else 1)
 
 
-def wrap(text: str, width: float, max_lines: int = 4) -> list[str]:
+def wrap(text: str, width: float, max_lines: int = 4, bold: bool = False) -> list[str]:
     """Text that is too long loses its middle, since a condition ends with the number that matters."""
+    width /= _BOLD if bold else 1
     lines, room = [""], width
     for piece in _PIECE.findall(text):
         for part in [piece] if text_width(piece) <= width else piece:

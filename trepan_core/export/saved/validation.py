@@ -203,10 +203,11 @@ def validate_figures(result: Explanation) -> None:
     are_of_tree = all(0 <= label < n_labels for cell in card.confusion for label in cell[:2]) and all(
         name in tree.schema.positions and _are_amounts(loss) for name, loss in card.importance
     )
-    are_complete &= len(card.outcomes) in (0, tree.n_nodes)
+    are_complete &= len(card.outcomes) in (0, tree.n_nodes) and len(card.by_split) in (0, tree.n_leaves)
     require(are_complete, "some held-out figures are missing")
     whole = [card.fidelity, card.commonest, card.cart_same_nodes, card.cart_same_conditions]
-    whole += [*card.by_step, *card.cart_by_size, *filter(None, [card.tree_accuracy, card.model_accuracy])]
+    whole += [*card.by_step, *card.by_split, *card.cart_by_size]
+    whole += [*filter(None, [card.tree_accuracy, card.model_accuracy])]
     local = [*card.by_node, *card.by_class]
     kinds = {type(score) for score in whole}, {type(score) for score in local}
     are_of_kind = kinds == (({Explained}, {Miss}) if is_amount else ({Share}, {Share}))

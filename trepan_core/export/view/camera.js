@@ -21,10 +21,10 @@ export class Camera {
     return this.#goal.scale;
   }
 
-  /** The space on the stage, in the tree's units at a given scale. */
-  room(scale = 1) {
+  /** The space on the stage. */
+  room() {
     const { clientWidth, clientHeight } = this.stage;
-    return { width: (clientWidth - 2 * MARGIN) / scale, height: (clientHeight - 2 * MARGIN) / scale };
+    return { width: clientWidth - 2 * MARGIN, height: clientHeight - 2 * MARGIN };
   }
 
   /** Shows all of `box` if a scale in the range allows it, and otherwise the part around `focus`. */

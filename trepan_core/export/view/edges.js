@@ -1,4 +1,4 @@
-// The line from a node's parent to the node, and the place of its "yes" or "no". The same as in picture.py.
+// The line from a node's parent to the node, and the place of its "yes" or "no". The same as in diagram.py.
 
 /** Each of the two is a `{ place, node }`. */
 export function courseOf(child, parent, isYes, gaps) {

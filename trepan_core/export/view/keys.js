@@ -34,7 +34,6 @@ const viewKeys = (view) => ({
   Escape: () => view.select(null),
 });
 
-// A presenter's remote sends Page Up and Page Down.
 const playerKeys = (player) => ({
   ArrowLeft: () => player.step(-1),
   ArrowRight: () => player.step(1),
@@ -57,12 +56,4 @@ export function pressInView(event, view) {
     ...(view.player && playerKeys(view.player)),
     ...(path !== undefined && nodeKeys(view, path)),
   });
-}
-
-/** When presenting, the keys step through growth wherever the focus is, unless that place has a use for them. */
-export function pressOnPage(event, view) {
-  const isTaken = event
-    .composedPath()[0]
-    .closest?.("input:not([type=checkbox]), textarea, select, [role=slider]");
-  if (view.player && view.scene.large && !isTaken) press(event, playerKeys(view.player));
 }

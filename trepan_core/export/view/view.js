@@ -3,7 +3,7 @@
 import { Camera } from "./camera.js";
 import { html, set, svg } from "./dom.js";
 import { Drawing } from "./drawing.js";
-import { pressInView, pressOnPage } from "./keys.js";
+import { pressInView } from "./keys.js";
 import { Tooltip, legendItems } from "./legend.js";
 import { Outline, ancestorsOf } from "./outline.js";
 import { Player, nodesAt } from "./player.js";
@@ -11,15 +11,14 @@ import { toolsFor } from "./tools.js";
 
 const GLIDE = 350;
 const PAGE_HEADER = 80;
-// A tree is folded until it fits at the wanted scale. Cards are set in 12 px type, so it never opens below 1.
-const SCALES = { normal: { wanted: 1, most: 1.4 }, large: { wanted: 1.25, most: 2.6 } };
+const MOST_SCALE = 1.4;
+const [PHONE_WIDTH, LEAST_SCALE_ON_A_PHONE] = [520, 0.7];
 
 export class TreeView {
   #drawing = new Drawing();
   #tooltip = new Tooltip();
   #legend = html("ul", { class: "legend", "aria-label": "Answers" });
   #note = html("p", { class: "note" });
-  #closing = new AbortController();
   #pointedClass = null;
   #tabStop = "";
   selected = null;
@@ -50,9 +49,6 @@ export class TreeView {
     );
     host.append(this.element);
 
-    document.addEventListener("keydown", (event) => pressOnPage(event, this), {
-      signal: this.#closing.signal,
-    });
     this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
     this.resizes.observe(this.stage);
   }
@@ -61,7 +57,6 @@ export class TreeView {
   show(scene) {
     const before = this.scene;
     this.scene = scene;
-    set(this.element, { "data-large": scene.large || null });
     this.stage.style.font = scene.font;
     if (scene.run !== undefined) this.#loadPlayer();
 
@@ -76,14 +71,8 @@ export class TreeView {
 
   /** Changes exactly when there is something else to draw. */
   get #content() {
-    const { run, frames, highlight, large, height, maxHeight } = this.scene;
-    return JSON.stringify([
-      this.player ? [run, this.player.position] : frames,
-      highlight,
-      large,
-      height,
-      maxHeight,
-    ]);
+    const { run, frames, highlight, height, maxHeight } = this.scene;
+    return JSON.stringify([this.player ? [run, this.player.position] : frames, highlight, height, maxHeight]);
   }
 
   #loadPlayer() {
@@ -109,7 +98,8 @@ export class TreeView {
 
   #showStep(milliseconds) {
     this.drawn = this.#content;
-    const { frames, places, gaps, note } = this.scene;
+    this.isNarrow = this.#hasPhoneWidth;
+    const { frames, places, gaps, note } = (this.isNarrow && this.scene.narrow) || this.scene;
     const position = this.player?.position ?? 0;
     const { action, path } = frames[position];
     this.acting = action === "split" || action === "close" ? path : null;
@@ -134,21 +124,15 @@ export class TreeView {
       this.outline.nodes.has(path),
     );
     this.room = this.camera.room();
-    this.unfolded = this.outline.openToFit(this.camera.room(this.#scales.wanted), [
-      ...ancestorsOf(focus),
-      focus,
-    ]);
+    // Cards are set in 12 px type, so the tree is folded rather than shrunk, down to its top and one path.
+    this.unfolded = this.outline.openToFit(this.room, [...ancestorsOf(focus), focus]);
     this.#draw(milliseconds);
-    this.camera.frame(
-      this.outline.bounds(this.places),
-      this.#family(focus),
-      [1, this.#scales.most],
-      milliseconds,
-    );
+    const [box, least] = [this.outline.bounds(this.places), this.isNarrow ? LEAST_SCALE_ON_A_PHONE : 1];
+    this.camera.frame(box, this.#family(focus), [least, MOST_SCALE], milliseconds);
   }
 
-  get #scales() {
-    return SCALES[this.scene.large ? "large" : "normal"];
+  get #hasPhoneWidth() {
+    return this.camera.room().width < PHONE_WIDTH;
   }
 
   /** Between its two allowed heights, the view takes what the tree needs, within the window unless it `scrolls`. */
@@ -161,7 +145,7 @@ export class TreeView {
     let extra = 0;
     if (maxHeight > height) {
       const { bottom } = this.outline.bounds(this.outline.arrange(new Set(this.outline.tests)));
-      const needed = bottom * this.#scales.wanted + this.element.offsetHeight - this.camera.room().height;
+      const needed = bottom + this.element.offsetHeight - this.camera.room().height;
       const most = scrolls ? maxHeight : Math.min(maxHeight, innerHeight - PAGE_HEADER);
       extra = Math.max(0, Math.min(Math.ceil(needed), most) - height);
     }
@@ -171,7 +155,8 @@ export class TreeView {
   #resized() {
     const { width, height } = this.camera.room();
     if (!this.outline || this.isRefolded || this.camera.isMovedByHand) return;
-    if (width !== this.room.width || height !== this.room.height) this.#open(0);
+    if (this.isNarrow !== this.#hasPhoneWidth) this.#showStep(0);
+    else if (width !== this.room.width || height !== this.room.height) this.#open(0);
   }
 
   #draw(milliseconds) {
@@ -263,7 +248,7 @@ export class TreeView {
 
   fit() {
     const box = this.outline.bounds(this.places);
-    this.camera.frame(box, box, [0, this.#scales.most], GLIDE);
+    this.camera.frame(box, box, [0, MOST_SCALE], GLIDE);
   }
 
   reset() {
@@ -277,7 +262,6 @@ export class TreeView {
   close() {
     this.player?.stop();
     this.resizes.disconnect();
-    this.#closing.abort();
     this.element.remove();
   }
 }

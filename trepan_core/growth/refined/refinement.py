@@ -17,7 +17,7 @@ from trepan_core.settings import Settings
 
 _BATCH = 2
 """Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
-_REGROWTHS = 40
+_REGROWTHS = {"classes": 40, "numbers": 28}
 _MOST_REGROWTHS = 128
 _LARGEST_REGROWN = 16
 _OTHER_COLUMNS = 48
@@ -57,7 +57,8 @@ class Refinement:
             for _, fork, _ in self._objective.forks(one, everywhere)
             for mask in fork.test.masks
         }
-        n_regrowths = min(4 * self._most_leaves, max(_REGROWTHS, self._most_leaves), _MOST_REGROWTHS)
+        usual = _REGROWTHS[self._objective.target.kind]
+        n_regrowths = min(4 * self._most_leaves, max(usual, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
                 if batch % 2 == 0:

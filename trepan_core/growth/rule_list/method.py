@@ -23,6 +23,8 @@ from trepan_core.settings import Settings
 
 _MOST_COLUMNS = 64
 _SCOUTING_LEAVES = 32
+_SURCHARGE = 2
+"""On the price of an item, as people choose a list for its brevity."""
 
 
 def find_list(evidence: Evidence, settings: Settings, rng: np.random.Generator, cancel: Event) -> Subtree:
@@ -34,7 +36,7 @@ def find_list(evidence: Evidence, settings: Settings, rng: np.random.Generator, 
         return rules.as_tree()
     tree, price = (
         tidied(rules.as_tree(), evidence, refined.top_up),
-        item_price(evidence, settings, moves.loss(rules)),
+        item_price(evidence, settings, _SURCHARGE * moves.loss(rules)),
     )
     polish_thresholds(evidence, tree, price)
     # Rows have been added, and bins have moved.
@@ -64,7 +66,7 @@ def _searched(moves: ListMoves, evidence: Evidence, settings: Settings, cancel: 
     found = best_list(
         replace(moves, objective=objective, layout=layout),
         (settings.max_nodes - 1) // 2,
-        lambda loss: item_price(evidence, settings, loss),
+        lambda loss: item_price(evidence, settings, _SURCHARGE * loss),
         cancel,
     )
     rules = (

@@ -40,7 +40,7 @@ class SplitSearch:
             return 0.0, test
         # Only rows one condition short of m can change sides, so one histogram scores every candidate.
         short = met == m - 1
-        taken = taken_columns(masks, -1, layout.is_category, not is_counting)
+        taken = taken_columns(masks, -1, layout.is_category, layout.may_grade or not is_counting)
         score, column, bits = best_addition(
             self.binned,
             self.rows[short],
@@ -50,6 +50,7 @@ class SplitSearch:
             self.total,
             self._by_squares,
             test.n > 0,
+            is_counting,
             taken,
             layout.sizes,
             layout.is_category,
@@ -96,6 +97,7 @@ def best_addition(
     total: np.ndarray,
     by_squares: bool,
     is_addition: bool,
+    is_counting: bool,
     taken: np.ndarray,
     sizes: np.ndarray,
     is_category: np.ndarray,
@@ -130,6 +132,7 @@ def best_addition(
                         with_missing,
                         occupied,
                         taken[column],
+                        is_counting,
                         passing,
                         total,
                         by_squares,
@@ -150,6 +153,7 @@ def _best_prefix(
     with_missing: int,
     occupied: int,
     taken: int,
+    is_counting: bool,
     passing: np.ndarray,
     total: np.ndarray,
     by_squares: bool,
@@ -163,7 +167,7 @@ def _best_prefix(
             for label in range(len(yes)):
                 yes[label] += histogram[bin, label]
             score = purity(yes, total, by_squares)
-            if score > best + _ROUNDING and may_join(bits, taken, occupied, False):
+            if score > best + _ROUNDING and may_join(bits, taken, occupied, is_counting):
                 best, best_bits = score, bits
     return best, best_bits
 
