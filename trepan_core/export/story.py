@@ -11,9 +11,10 @@ from trepan_core.result import Explanation
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Miss, Score
 from trepan_core.tree import Node, Tree
+from trepan_core.tree.rules import Rule
 
 _ONE_BREATH = 170
-"""In characters. A longer rule is shown, and not said."""
+"""In characters. Of a longer rule, only the last test is said."""
 _WEAK_AGREEMENT, _WEAK_MISS, _FEW_ROWS, _MOST_NAMED = 0.75, 2, 5, 5
 _SOURCES = {
     "read": "read from the model",
@@ -80,15 +81,13 @@ class Story:
         answer += ", though the model is divided" * leaf.is_divided
         if not (conditions := " and ".join(rule.parts(brief=True))):
             return f"{'Otherwise' if leaf.path else 'For every row'}, {answer}."
-        if len(conditions) > longest:
-            tests = tree.tests_to(leaf)[-1:] if tree.is_list else tree.tests_to(leaf)
-            names = [
-                *dict.fromkeys(tree.schema[one.column].title for test in tests for one in test.conditions)
-            ]
-            if len(names) > _MOST_NAMED + 1:
-                names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more columns"]
-            return f"On a path that tests {joined(names, 'and')}, {answer}."
-        return f"{'Otherwise, if' if rule.n_earlier else 'If'} {conditions}, {answer}."
+        if len(conditions) <= longest:
+            return f"{'Otherwise, if' if rule.n_earlier else 'If'} {conditions}, {answer}."
+        *earlier, last = tree.tests_to(leaf)
+        if len(words := " and ".join(Rule.of([last], tree.schema).parts(brief=True))) <= longest:
+            return f"After {counted(len(earlier), 'other test')} on this path: if {words}, {answer}."
+        names = [*dict.fromkeys(tree.schema[one.column].title for one in last.conditions)]
+        return f"After a last test of {joined(names, 'and')}, {answer}."
 
     def figures(self, leaf: Node) -> list[Figure]:
         """How many rows a rule covers, how well it follows the model, and what really happened to them."""
@@ -127,7 +126,7 @@ class Story:
         tree, card = self.tree, self.result.held_out
         for label, share in card.ill_served[:2]:
             yield (
-                f'When the model answers "{tree.target.words(label)}", the tree agrees on only '
+                f'When the model answers "{tree.target.words(label)}", the tree agrees on '
                 f"{share.rows('new row')}."
             )
         scores = {number: self.result.score_at(tree[path]) for path, number in tree.rule_numbers.items()}

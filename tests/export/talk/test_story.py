@@ -33,7 +33,7 @@ def test_a_rule_is_one_sentence_with_its_figures():
     story = Story(explained(HEART))
     first, *_, last = HEART.numbered_leaves
     assert story.sentence(first) == 'If age ≤ 54, the answer is "healthy".'
-    assert story.sentence(first, longest=3) == 'On a path that tests age, the answer is "healthy".'
+    assert story.sentence(first, longest=3) == 'After a last test of age, the answer is "healthy".'
     assert story.figures(first)[1].name == "Not checked"
     assert story.figures(last) == [
         ("It covers", "15% of rows", ""),

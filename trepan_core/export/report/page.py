@@ -17,7 +17,7 @@ from trepan_core.export.pictures.fitting import Fitting
 from trepan_core.export.report.ranges import ranges_svg
 from trepan_core.export.story import LIMITS, Story
 from trepan_core.export.view import held_out_notes, scene_of, script, style_sheet
-from trepan_core.models.feeding.recipe import Recipe
+from trepan_core.models.feeding.recipe import Line, Recipe
 from trepan_core.phrases import counted, one_line, percent
 from trepan_core.result import Explanation
 from trepan_core.tables.schema import as_frame
@@ -67,12 +67,10 @@ def to_notebook_html(result: Explanation) -> str:
     return f'<iframe {looks} sandbox="allow-scripts" srcdoc="{escape(to_html(Story(result)))}"></iframe>'
 
 
-def _feeding(recipe: Recipe | None) -> dict[tuple[str, str], list[str]]:
-    """The inputs that each step and source concern."""
-    subjects: dict[tuple[str, str], list[str]] = {}
-    for line in recipe.lines() if recipe else ():
-        subjects.setdefault((line.words, line.source), []).append(line.subject)
-    return subjects
+def _feeding(recipe: Recipe | None) -> list[Line]:
+    """Guesses first, as paper has room for only a few lines."""
+    lines = [line for line in recipe.lines() if line.words != "as it is"] if recipe else []
+    return sorted(lines, key=lambda line: line.source != "guessed")
 
 
 def _examples(tree: Tree, rows: Any) -> list[dict[str, Any]]:

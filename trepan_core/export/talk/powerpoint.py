@@ -65,8 +65,6 @@ def _fill(page: Any, slide: Slide) -> None:
     if slide.overview:
         picture = BytesIO(vl_convert.svg_to_png(slide.overview.svg, scale=3))
         page.shapes.add_picture(picture, *map(_emu, slide.overview.box)).name = "Where this is in the tree"
-    if slide.notes:
-        page.notes_slide.notes_text_frame.text = slide.notes
 
 
 def _write(shape: Any, text: Text) -> None:

@@ -88,5 +88,3 @@ class Slide:
     overview: Overview | None = None
     subject: str | None = None
     """The path of the node that it is about."""
-    notes: str = ""
-    """For the speaker."""

@@ -20,7 +20,7 @@ LEGIBLE, ENTIRE = 16.1 / FONT_SIZE, 12.1 / FONT_SIZE
 
 STAGE, WHOLE_STAGE = Box(40, 156, 900, 516), Box(24, 76, 1_232, 600)
 _KICKER, _TITLE, _SHORT_TITLE = Box(40, 18, 1_200, 24), Box(40, 44, 1_200, 104), Box(40, 20, 1_200, 50)
-_OVERVIEW, _FIGURES, _FOOT = Box(970, 156, 270, 180), Box(970, 356, 270, 316), Box(40, 682, 760, 34)
+_OVERVIEW, _FIGURES, _FOOT = Box(970, 156, 270, 180), Box(970, 356, 270, 316), Box(40, 680, 760, 36)
 _BODY = Box(40, 110, 1_200, 550)
 
 
@@ -61,7 +61,7 @@ class Stage:
             Text.fitted(
                 _FIGURES._replace(top=_OVERVIEW.top + 20) if is_all else _FIGURES, *_figures(figures)
             ),
-            self._foot(),
+            self._foot(diagram),
         ]
         return Slide(
             Text.fitted(_TITLE, Paragraph(title, 30, "bold")),
@@ -69,22 +69,25 @@ class Stage:
             Placed(diagram, STAGE, lit),
             None if is_all else overview(Placed(self.whole, _OVERVIEW, lit), diagram),
             subject.path if subject else None,
-            _footnotes(diagram),
         )
 
     def entire(self, title: str) -> Slide:
         heading = Text.fitted(_SHORT_TITLE, Paragraph(title, 28, "bold"))
-        return Slide(heading, [self._foot()], Placed(self.whole, WHOLE_STAGE), notes=_footnotes(self.whole))
+        return Slide(heading, [self._foot(self.whole)], Placed(self.whole, WHOLE_STAGE))
 
     def words(self, title: str, *paragraphs: Paragraph) -> Slide:
         heading = Text.fitted(_SHORT_TITLE._replace(top=40), Paragraph(title, 40, "bold"))
         return Slide(heading, [Text.fitted(_BODY, *paragraphs)])
 
-    def _foot(self) -> Text:
+    def _foot(self, diagram: Diagram) -> Text:
         """What must stand wherever the tree does."""
         result = self.story.result
         doubt = "" if result.is_confirmed else "Unconfirmed: the model was fed by a guess. "
-        return Text.fitted(_FOOT, Paragraph(doubt + result.tree.target.note, 14, "faint"))
+        return Text.fitted(
+            _FOOT,
+            Paragraph(doubt + result.tree.target.note, 14, "faint"),
+            Paragraph(_footnotes(diagram), 14, "faint"),
+        )
 
 
 def _figures(figures: Sequence[Figure]) -> Iterable[Paragraph]:
@@ -96,4 +99,4 @@ def _figures(figures: Sequence[Figure]) -> Iterable[Paragraph]:
 
 def _footnotes(diagram: Diagram) -> str:
     tests = (card.node.test for card in diagram.cards.values() if card.node and card.node.test)
-    return "\n".join(footnotes((one for test in tests for one in test.conditions), diagram.tree.schema))
+    return " ".join(footnotes((one for test in tests for one in test.conditions), diagram.tree.schema))

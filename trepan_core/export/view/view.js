@@ -12,7 +12,7 @@ import { toolsFor } from "./tools.js";
 const GLIDE = 350;
 const PAGE_HEADER = 80;
 const MOST_SCALE = 1.4;
-const [PHONE_WIDTH, LEAST_SCALE_ON_A_PHONE] = [520, 0.7];
+const [PHONE_WIDTH, LEAST_SCALE_ON_A_PHONE] = [640, 0.7];
 
 export class TreeView {
   #drawing = new Drawing();
@@ -132,7 +132,7 @@ export class TreeView {
   }
 
   get #hasPhoneWidth() {
-    return this.camera.room().width < PHONE_WIDTH;
+    return innerWidth < PHONE_WIDTH;
   }
 
   /** Between its two allowed heights, the view takes what the tree needs, within the window unless it `scrolls`. */
