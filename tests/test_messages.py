@@ -18,7 +18,7 @@ from trepan_core.tables.reading.options import READING_OPTIONS
 NAMES = [*SETTINGS, *MODEL_OPTIONS, *READING_OPTIONS]
 ANY, COMPOUND = "|".join(NAMES), "|".join(name for name in NAMES if "_" in name)
 OUTRIGHT = re.compile(rf"--[a-z]|\b({ANY})=|\b({COMPOUND})\b|\b([Ss]et|under) ({ANY})\b")
-NEVER_ON_A_PAGE = ("cli.py", "estimator.py", "sql.py", "python.py", "markup.py")
+NEVER_ON_A_PAGE = ("estimator.py", "sql.py", "python.py", "markup.py")
 
 
 def sentences(source):
@@ -34,7 +34,7 @@ def test_no_message_names_a_flag_or_a_keyword_outright():
     found = [
         (path.name, text)
         for path in Path(trepan_core.__file__).parent.rglob("*.py")
-        if path.name not in NEVER_ON_A_PAGE
+        if path.name not in NEVER_ON_A_PAGE and path.parent.name != "cli"
         for text in sentences(path.read_text("utf-8"))
         if OUTRIGHT.search(text.replace("(shape=", ""))  # scikit-learn's checks look for these words
     ]

@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from trepan_core.cli.arguments import argument_parser, given
 from trepan_core.errors import FixableError, TrepanError, TrepanWarning
 from trepan_core.export import FORMATS, Options
 from trepan_core.export.code.dialects import DIALECTS, STANDARD
@@ -27,17 +28,11 @@ if TYPE_CHECKING:
     from trepan_core.result import Explanation
     from trepan_core.study import Study
 
-_EXAMPLES = """examples:
-  trepan-extract heart.csv heart.onnx --label diagnosis --max-nodes 15
-  trepan-extract heart.csv heart.onnx -o report.html
-  trepan-extract heart.csv heart.onnx --shape list -o deck.pptx
-"""
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
-_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    arguments = argument_parser().parse_args(argv)
     if argv is None:
         collect_seldom()
     try:
@@ -62,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _extract(arguments: argparse.Namespace) -> None:
-    settings = Settings(**_given(arguments, SETTINGS))
+    settings = Settings(**given(arguments, SETTINGS))
     output_format, words = _output_format(arguments), _words(arguments.words)
     from trepan_core.evaluation.cases import example_rows  # last, so that a slip is reported at once
 
@@ -130,10 +125,10 @@ def _study(arguments: argparse.Namespace) -> "Study":
     from trepan_core.tables.reading.recognition import read_test_table
     from trepan_core.tables.roles import Role
 
-    reading = _given(arguments, READING_OPTIONS)
+    reading = given(arguments, READING_OPTIONS)
     rows = read_table(arguments.data, **reading)
     test = read_test_table(arguments.test, arguments.test_sheet, reading) if arguments.test else None
-    options = _given(arguments, MODEL_OPTIONS)
+    options = given(arguments, MODEL_OPTIONS)
     model = load_model(*arguments.model, **options) if arguments.model else None
     roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
     try:
@@ -183,123 +178,3 @@ def _say(message: str) -> None:
 def _show_progress(line: str) -> None:
     if sys.stderr.isatty():
         print(f"\r{line:<50}\r", end="", file=sys.stderr, flush=True)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="trepan-extract",
-        usage="%(prog)s DATA [MODEL...] [options]",
-        description="Grow a small decision tree that imitates a model, and judge it on held-out rows.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument(
-        "data", metavar="DATA", type=Path, help="A table: CSV, xlsx, ods, Parquet, ARFF or .npy."
-    )
-    parser.add_argument(
-        "model",
-        metavar="MODEL",
-        type=Path,
-        nargs="*",
-        help="The model's files or folder, and any recipe. With none, give --predictions.",
-    )
-
-    _add_options(parser.add_argument_group("the tree").add_argument, SETTINGS)
-
-    add = parser.add_argument_group("the output").add_argument
-    add(
-        "--format",
-        choices=FORMATS,
-        metavar="F",
-        help=f"{', '.join(FORMATS)}. Default: by -o's extension, or text.",
-    )
-    add("-o", "--output", metavar="FILE", type=Path, help="Write here, and not to standard output.")
-    add("--max-depth", metavar="N", type=int, help="Pictures: the levels to draw below the root.")
-    add("--highlight", metavar="PATH", help="Pictures: the answers that lead to a node, such as yny.")
-    add(
-        "--dialect",
-        choices=DIALECTS,
-        default=STANDARD.name,
-        metavar="D",
-        help=f"SQL: the database to write for: {', '.join(DIALECTS)}. Default: {STANDARD.name}.",
-    )
-    add(
-        "--save-recipe",
-        metavar="FILE",
-        type=Path,
-        help="Write how the model is fed, as JSON to edit and give back.",
-    )
-    add(
-        "--words",
-        metavar="FILE",
-        type=Path,
-        help="The audience's names, units, categories and classes, as JSON.",
-    )
-    add("--with-rows", action="store_true", help="The report: show some rows where the tree differs.")
-    add("--title", metavar="TEXT", help="The report and the slides: their title.")
-    add("--stability", action="store_true", help="The report and the slides: compare with four other seeds.")
-
-    add = parser.add_argument_group("the table").add_argument
-    add(
-        "--label",
-        metavar="COLUMN",
-        help="The true answer. Default: the one column that the model does not take.",
-    )
-    add("--test", metavar="FILE", type=Path, help="Judge the tree on this table, and set no rows aside.")
-    add(flag(TEST_SHEET.name), metavar="VALUE", help=TEST_SHEET.help)
-    add(
-        "--hold-out-by",
-        metavar="COLUMN",
-        help="Keep rows with one value here, such as a patient's, on one side.",
-    )
-    add(
-        "--ignore", help="Columns to keep from the tree, and from the model unless it needs them.", **_COLUMNS
-    )
-    add("--numeric", help="Columns to use as numbers, whatever they look like.", **_COLUMNS)
-    _add_options(add, READING_OPTIONS)
-    _add_options(parser.add_argument_group("the model").add_argument, MODEL_OPTIONS)
-    return parser
-
-
-def _json(text: str) -> Any:
-    """A mapping, or else a word that the option itself will check."""
-    try:
-        return json.loads(text) if text.lstrip().startswith("{") else text
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"not JSON ({error}). Put names in double quotes.") from None
-
-
-_EXPLICIT: dict[tuple[str, str], dict[str, Any]] = {
-    ("switch", "names"): {"nargs": "*", "metavar": "COLUMN"},
-    ("switch", "mapping"): {"nargs": "?", "const": True, "type": _json, "metavar": "JSON"},
-    ("choice", "mapping"): {"type": _json, "metavar": "HOW"},
-}
-
-
-def _add_options(add: Callable[..., object], options: Mapping[str, Option]) -> None:
-    for name, option in options.items():
-        shapes: dict[str, dict[str, Any]] = {
-            "switch": {"action": "store_true"},
-            "choice": {"choices": option.choices, "type": british},
-            "count": {"type": int, "metavar": "N"},
-            "fraction": {"type": float, "metavar": "P"},
-            "text": {"metavar": "VALUE"},
-            "mapping": {"type": _json, "metavar": "JSON"},
-            "names": {"nargs": "+", "action": "extend", "metavar": "NAME"},
-        }
-        default = (
-            "" if option.default in (None, ()) or option.kind == "switch" else f" Default: {option.default}."
-        )
-        add(
-            flag(name),
-            dest=name,
-            help=f"{option.help} {option.explicit_help}".strip() + default,
-            default=argparse.SUPPRESS,
-            **(_EXPLICIT[option.kind, option.explicit] if option.explicit else shapes.get(option.kind, {})),
-        )
-
-
-def _given(arguments: argparse.Namespace, options: Mapping[str, Option]) -> dict[str, Any]:
-    """A switch that could have named columns, and names none, is simply on."""
-    return {name: value == [] or value for name, value in vars(arguments).items() if name in options}
