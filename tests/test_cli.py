@@ -118,7 +118,8 @@ def test_bad_input_gives_one_message(extract, demos, tmp_path, monkeypatch, argu
 
 
 def test_help_shows_an_example_and_imports_nothing_heavy():
-    script = "import sys, trepan_core.cli as cli; cli._parser().print_help(); print('numpy' in sys.modules)"
+    script = "import sys, trepan_core.cli as c; c.argument_parser().print_help();"
+    script += "print('numpy' in sys.modules)"
     out = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "trepan-extract heart.csv heart.onnx" in out
     assert out.endswith("False\n")

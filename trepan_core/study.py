@@ -20,6 +20,8 @@ from trepan_core.models.check import speed
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
+from trepan_core.questions import one_row
+from trepan_core.questions.inquiry import INQUIRY_SETTINGS, Inquiry
 from trepan_core.result import Explanation, Provenance
 from trepan_core.sampling.evidence import enough_rows
 from trepan_core.settings import DEFAULTS, Settings
@@ -32,6 +34,7 @@ from trepan_core.tables.subsets import sample_of
 
 MOST_HELD_OUT = 25_000
 """These pin fidelity to within about half a point, so more would only cost time."""
+_INQUIRIES_KEPT = 3
 
 
 class Study:
@@ -67,6 +70,7 @@ class Study:
         self.oracle = self.check.oracle
         self.provenance = self._provenance(self._divide(test, hold_out_by), test, hold_out_by)
         self._cart = Cart(self.growth, self.held_out)
+        self._inquiries: dict[Settings, Inquiry] = {}
         for message in self.provenance.warnings:
             warnings.warn(message, TrepanWarning, stacklevel=2)
 
@@ -77,6 +81,18 @@ class Study:
 
     stability = evaluation.stability
     sweep = evaluation.sweep
+    why = one_row.why
+    what_would_change = one_row.what_would_change
+    reasons = one_row.reasons
+    curve = one_row.curve
+
+    def inquiry(self, **settings: Any) -> Inquiry:
+        """What those four share. It is kept, so only the first question takes long."""
+        chosen = vars(self.settings(**settings))
+        key = Settings(**{name: chosen[name] for name in INQUIRY_SETTINGS})
+        inquiry = self._inquiries.get(key) or Inquiry(self, key)
+        self._inquiries = dict([*self._inquiries.items()][-_INQUIRIES_KEPT:]) | {key: inquiry}
+        return inquiry
 
     def settings(self, **changes: Any) -> Settings:
         """The study's own with these changes. Number columns whose role is category count as codes."""
@@ -107,7 +123,7 @@ class Study:
         study.tables = [as_frame(growth.rows), as_frame(held_out.rows)]
         study.provenance = replace(self.provenance, label=None, n_growth_rows=len(growth))
         study._defaults = replace(self._defaults, threshold=None, positive=None, probability_of=None)
-        study._cart = Cart(growth, held_out)
+        study._cart, study._inquiries = Cart(growth, held_out), {}
         return study
 
     def _divide(self, test: Any, hold_out_by: str | None) -> Division:

@@ -12,6 +12,7 @@ from dashboard.sections.common.tables import rows_table, rules_table
 from dashboard.sections.common.waiting import need_explanation, need_workspace, show_needs_model
 from dashboard.sections.common.widgets import kept
 from dashboard.sections.explore.node_details import node_details, node_distributions
+from dashboard.sections.explore.one_row import one_row_cards
 from dashboard.sections.explore.what_if import followed_row, what_if
 from dashboard.sections.explore.words import words_editor
 from trepan_core.evaluation.cases import Cases
@@ -47,12 +48,15 @@ if tree_tab.open:
     with tree_tab.container(horizontal=True, wrap=False, gap="medium", key="tree_and_panel"):
         stage, panel = st.container(), st.container(width=390)
     node_tab, what_if_tab = panel.tabs([NODE, WHAT_IF], **kept(workspace.choices, "explore_panel", NODE))
+    row = followed_row(workspace, tree, cases) if what_if_tab.open else None
+    # The tree keeps its place among the stage's parts, or it would be drawn afresh with each tab.
+    cards = stage.container(gap="xxsmall") if row and study else stage.empty()
     with stage:
         tree_view(
             tree,
             key=f"explore_{workspace.run.id}",
             selected=None if what_if_tab.open else workspace.selected,
-            row=followed_row(workspace, tree, cases) if what_if_tab.open else None,
+            row=row,
             notes=held_out_notes(explanation),
             height=440,
             fill_but=135,
@@ -66,6 +70,9 @@ if tree_tab.open:
     else:
         with what_if_tab:
             what_if(workspace, tree, cases)
+    if row and study:
+        with cards:
+            one_row_cards(workspace, study, explanation, row)
 
 if rules_tab.open:
     with rules_tab:

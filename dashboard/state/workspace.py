@@ -122,6 +122,14 @@ class Workspace:
             self.jobs[key] = Job(work, long=long)
         return self.jobs[key]
 
+    def latest_job(self, name: str, about: Hashable, work: Callable[[Job[T]], T]) -> Job[T]:
+        """The same, where work about something new makes the last of this name needless."""
+        for key in [
+            key for key in self.jobs if isinstance(key, tuple) and key[0] == name and key[1] != about
+        ]:
+            self.forget(key)
+        return self.job((name, about), work)
+
     def forget(self, key: Hashable) -> None:
         if job := self.jobs.pop(key, None):
             job.cancel()

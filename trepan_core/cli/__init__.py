@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,15 +13,14 @@ from typing import TYPE_CHECKING, Any
 from trepan_core.cli.arguments import argument_parser, given
 from trepan_core.errors import FixableError, TrepanError, TrepanWarning
 from trepan_core.export import FORMATS, Options
-from trepan_core.export.code.dialects import DIALECTS, STANDARD
 from trepan_core.export.formats import Format, format_of
 from trepan_core.files import read_file, write_file
 from trepan_core.models.options import MODEL_OPTIONS
-from trepan_core.options import Option, as_flags, british, flag, reworded
+from trepan_core.options import as_flags, flag, reworded
 from trepan_core.phrases import joined, one_line
 from trepan_core.settings import SETTINGS, Settings
 from trepan_core.startup import collect_seldom
-from trepan_core.tables.reading.options import READING_OPTIONS, TEST_SHEET
+from trepan_core.tables.reading.options import READING_OPTIONS
 
 if TYPE_CHECKING:
     from trepan_core.models import ModelCheck
@@ -36,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         collect_seldom()
     try:
-        _extract(arguments)
+        (_give_reasons if arguments.reasons else _extract)(arguments)
     except FixableError as error:
         _say(
             f"error: {error.problem} Add {joined([as_flags(fix.options) for fix in error.fixes], 'or')}."
@@ -57,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _extract(arguments: argparse.Namespace) -> None:
+    if stray := [name for name in ("rows", "to", "fixed", "rising", "falling") if getattr(arguments, name)]:
+        raise TrepanError(f"{flag(stray[0])} is about single rows. Add --reasons, or leave it out.")
     settings = Settings(**given(arguments, SETTINGS))
     output_format, words = _output_format(arguments), _words(arguments.words)
     from trepan_core.evaluation.cases import example_rows  # last, so that a slip is reported at once
@@ -70,17 +71,40 @@ def _extract(arguments: argparse.Namespace) -> None:
         arguments.max_depth, arguments.highlight, rows, arguments.dialect, arguments.title, stability
     )
     content = output_format.render(result, options)
-    if arguments.output:
-        write_file(arguments.output, content)
-    else:
-        sys.stdout.buffer.write(content if output_format.is_binary else content.removesuffix(b"\n") + b"\n")
-        sys.stdout.buffer.flush()
+    is_plain = not (arguments.output or output_format.is_binary)
+    _write(content.removesuffix(b"\n") + b"\n" if is_plain else content, arguments.output)
     if arguments.output or output_format.name != "text":
         _say(f"Held-out fidelity: {result.held_out.fidelity}")
         if not result.is_confirmed:
             _say(result.headline)
         if result.tree.target.note:
             _say(result.tree.target.note)
+
+
+def _give_reasons(arguments: argparse.Namespace) -> None:
+    settings, words = Settings(**given(arguments, SETTINGS)), _words(arguments.words)
+    if (arguments.format or arguments.output) and _output_format(arguments).name != "csv":
+        raise TrepanError("--reasons writes CSV. Give -o a name that ends in .csv, or leave it out.")
+    from trepan_core.cli.reasons import reasons_csv
+    from trepan_core.questions.findings import ABOUT_THE_MODEL
+    from trepan_core.result import UNCONFIRMED
+
+    study = _study(arguments)
+    # Excel needs the byte-order mark.
+    _write(
+        reasons_csv(study, arguments, settings, words).encode("utf-8-sig" if arguments.output else "utf-8"),
+        arguments.output,
+    )
+    is_confirmed = study.check.recipe is None or study.check.recipe.is_confirmed
+    _say(ABOUT_THE_MODEL if is_confirmed else f"{ABOUT_THE_MODEL} {UNCONFIRMED}")
+
+
+def _write(content: bytes, path: Path | None) -> None:
+    if path:
+        write_file(path, content)
+    else:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
 
 
 def _output_format(arguments: argparse.Namespace) -> Format:
@@ -93,7 +117,8 @@ def _output_format(arguments: argparse.Namespace) -> Format:
         )
     if output and not output.absolute().parent.is_dir():
         raise TrepanError(f'The folder "{output.parent}" does not exist. Create it, or give -o another path.')
-    inputs = filter(None, [arguments.data, arguments.test, arguments.words, *arguments.model])
+    named = arguments.data, arguments.test, arguments.words, arguments.reasons, *arguments.model
+    inputs = [path for path in named if isinstance(path, Path)]
     for path, written in product(inputs, filter(None, [output, arguments.save_recipe])):
         if path.exists() and written.exists() and path.samefile(written):
             raise TrepanError(

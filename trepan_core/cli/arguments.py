@@ -17,6 +17,7 @@ _EXAMPLES = """examples:
   trepan-extract heart.csv heart.onnx --label diagnosis --max-nodes 15
   trepan-extract heart.csv heart.onnx -o report.html
   trepan-extract heart.csv heart.onnx --shape list -o deck.pptx
+  trepan-extract heart.csv heart.onnx --reasons --fixed age sex -o reasons.csv
 """
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
 
@@ -75,6 +76,22 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--with-rows", action="store_true", help="The report: show some rows where the tree differs.")
     add("--title", metavar="TEXT", help="The report and the slides: their title.")
     add("--stability", action="store_true", help="The report and the slides: compare with four other seeds.")
+
+    add = parser.add_argument_group("reasons for single rows").add_argument
+    add(
+        "--reasons",
+        metavar="TABLE",
+        type=Path,
+        nargs="?",
+        const=True,
+        help="In place of a tree, write CSV with each row's answer, its reason, and what would change it. "
+        "Default: the rows of DATA.",
+    )
+    add("--rows", metavar="N", type=int, nargs="+", help="Only these rows, counting from 1 below the header.")
+    add("--to", metavar="ANSWER", help="The class to change to, or a bound for a number.")
+    add("--fixed", help="Columns that may not change.", **_COLUMNS)
+    add("--rising", help="Columns that may only rise.", **_COLUMNS)
+    add("--falling", help="Columns that may only fall.", **_COLUMNS)
 
     add = parser.add_argument_group("the table").add_argument
     add(

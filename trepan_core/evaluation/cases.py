@@ -1,9 +1,7 @@
 """Real rows with the model's answer and the tree's: those at a node, those where the two differ."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +10,7 @@ import pandas as pd
 
 from trepan_core.evaluation.parallel import StudyLike
 from trepan_core.phrases import counted
-from trepan_core.tables.dates import as_cell
+from trepan_core.tables.conforming import conformed
 from trepan_core.tables.schema import Column, as_frame
 from trepan_core.tables.subsets import sample_positions
 from trepan_core.targets.target import Answer, Target
@@ -127,19 +125,7 @@ def example_rows(study: StudyLike, tree: Tree) -> Cases:
 
 def table_of(study: StudyLike, row: Mapping[str, Any]) -> pd.DataFrame:
     """A row of plain values as the model takes it."""
-    real = as_frame(study.growth.rows)
-    row = {
-        name: as_cell(cell, like=cells) if isinstance(cell, datetime) else cell
-        for (name, cell), (_, cells) in zip(row.items(), real.items(), strict=True)
-    }
-    frame = pd.DataFrame([{name: np.nan if cell is None else cell for name, cell in row.items()}])
-    # A model can be particular about types, so use the table's wherever no value changes by it.
-    for name, dtype in zip(row, real.dtypes, strict=True):
-        with suppress(TypeError, ValueError):
-            typed = frame[name].astype(dtype)
-            if dtype.kind == "f" or (typed.isna().item() if row[name] is None else typed.item() == row[name]):
-                frame[name] = typed
-    return frame
+    return conformed(pd.DataFrame([dict(row)]), as_frame(study.growth.rows))
 
 
 def model_answer(study: StudyLike, tree: Tree, row: Mapping[str, Any]) -> tuple[Target, Answer, float | None]:

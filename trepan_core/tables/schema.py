@@ -192,6 +192,16 @@ def as_frame(rows: Any) -> pd.DataFrame:
     return pd.DataFrame(array, copy=False)
 
 
+def one_row(row: Any) -> pd.DataFrame:
+    """From a dict, a Series, a list of values or a table of one row."""
+    is_flat = not isinstance(row, pd.Series) and getattr(row, "ndim", 0) == 1
+    if is_flat or (isinstance(row, list | tuple) and all(map(pd.api.types.is_scalar, row))):
+        row = [list(row)]
+    if len(frame := as_frame(row)) != 1:
+        raise TableError(f"This is for one row, but {len(frame):,} were given. Pass rows.iloc[0], say.")
+    return frame
+
+
 def _from_other_library(rows: Any) -> pd.DataFrame | None:
     """A table of polars, Arrow or the like. As an array it would lose its names and its types."""
     import narwhals  # only these tables need it

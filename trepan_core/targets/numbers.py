@@ -107,7 +107,7 @@ class Numbers(Target):
 
     def words(self, answer: Answer) -> str:
         """A leaf's value is printed in full. The model's own answers are rounded to the same finest step."""
-        return self._in_units(self.rounded(answer))
+        return self.in_units(self.rounded(answer))
 
     def rounded(self, answer: Answer) -> float:
         return leaf_value(float(answer), 0.0, self.spread)
@@ -120,15 +120,15 @@ class Numbers(Target):
     def outcome_words(self, answer: Answer, outcome: Outcome) -> str:
         if self.probability_of is not None:
             return Classes((self.class_words(self.probability_of),)).outcome_words(0, outcome)
-        mean = self._in_units(rounded(outcome.mean, (self.spread or abs(outcome.mean)) / 50))
+        mean = self.in_units(rounded(outcome.mean, (self.spread or abs(outcome.mean)) / 50))
         return f"the mean was {mean} ({counted(outcome.count, 'row')})"
 
-    def _in_units(self, amount: float) -> str:
+    def in_units(self, amount: float) -> str:
         return with_unit(amount_words(amount), self.unit)
 
     def _span_words(self, low: float, high: float) -> str:
         """A unit that follows its number is said once."""
-        first, last = self._in_units(low), self._in_units(high)
+        first, last = self.in_units(low), self.in_units(high)
         first = amount_words(low) if first.startswith(amount_words(low)) else first
         return last if low == high else f"{first} to {last}"
 
@@ -145,7 +145,7 @@ class Numbers(Target):
 
     @property
     def legend(self) -> list[str]:
-        edges = [*map(self._in_units, self.edges)]
+        edges = [*map(self.in_units, self.edges)]
         if not edges:
             return ["all"]
         return [

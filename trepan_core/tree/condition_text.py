@@ -1,7 +1,7 @@
 """Conditions and tests in plain words, in the table's names or else the audience's."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -33,6 +33,16 @@ def cell_words(cell: Any) -> str:
     """A date shows its time only if it has one."""
     words = value_words(as_category(cell))
     return words.removesuffix(" 00:00:00") if isinstance(cell, datetime) else words
+
+
+def plain_words(cell: Any, column: Column, will_do: Callable[[float], bool] | None = None) -> str:
+    """A cell as `Column.plain` gives it. A number loses the decimals without which it `will_do`."""
+    if cell is None:
+        return "missing"
+    if column.kind != "number":
+        return cell_words(cell) if column.dates else category_words(cell, column)
+    shorter = (float(f"{cell:.{digits}g}") for digits in range(max(3, len(f"{abs(cell):.0f}")), 17))
+    return number_in(next(filter(will_do, shorter), cell) if will_do else cell, column)
 
 
 def bound_words(op: Op, threshold: float, column: Column) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from trepan_core.tables.schema import Column, Schema
-from trepan_core.tree.conditions import Condition, Op
-from trepan_core.tree.nodes import NO, Node
+from trepan_core.tables.schema import Column, Schema, as_frame
+from trepan_core.tree.conditions import Condition, Op, Test
+from trepan_core.tree.nodes import NO, ROOT, YES, Node
 
 _NODE = np.dtype([("first", "i4"), ("last", "i4"), ("m", "i4"), ("no", "i4")])
 _CONDITION = np.dtype(
@@ -24,6 +24,14 @@ def route(nodes: Sequence[Node], schema: Schema, rows: Any) -> np.ndarray:
         return route_encoded(nodes, schema, rows, schema.names)
     names = list(dict.fromkeys(condition.column for condition in _conditions(nodes)))
     return route_encoded(nodes, schema, schema.encode(rows, names), names)
+
+
+def meet_all(conditions: tuple[Condition, ...], schema: Schema, rows: Any) -> np.ndarray:
+    """Whether each row does."""
+    if not conditions:
+        return np.ones(len(as_frame(rows)), bool)
+    tests = {ROOT: Test(len(conditions), conditions), YES: None, NO: None}
+    return route([Node(path, 0, 1, (), (), 0, test=test) for path, test in tests.items()], schema, rows) == 1
 
 
 def route_encoded(

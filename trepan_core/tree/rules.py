@@ -1,25 +1,24 @@
 """A node's rule, and one row's reasons, in plain words."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 
-from trepan_core.errors import TableError
 from trepan_core.phrases import joined
-from trepan_core.tables.schema import Schema, as_category
+from trepan_core.tables.schema import Schema, as_category, one_row
 from trepan_core.tree.condition_text import (
     category_words,
-    cell_words,
     condition_lines,
     footnotes,
     heading,
     inline_words,
     is_flag,
-    number_in,
+    plain_words,
 )
-from trepan_core.tree.conditions import Test
+from trepan_core.tree.conditions import Condition, Test
 from trepan_core.tree.nodes import Node
 from trepan_core.tree.spans import Span
 
@@ -111,25 +110,24 @@ class Trace:
 
 
 def cells_of(row: Any, schema: Schema, names: list[str]) -> dict[str, Any]:
-    is_flat = not isinstance(row, pd.Series) and getattr(row, "ndim", 0) == 1
-    if is_flat or (isinstance(row, list | tuple) and all(map(pd.api.types.is_scalar, row))):
-        row = [list(row)]
-    frame = schema.select(row, names)
-    if len(frame) != 1:
-        raise TableError(f"Reasons are for one row, but {len(frame):,} were given. Pass rows.iloc[0], say.")
+    frame = schema.select(one_row(row), names)
     return {name: schema[name].plain(frame[name])[0] for name in names}
 
 
 def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schema, n_earlier: int = 0) -> str:
     """Such as 'The tree answers "sick" because age is 63 (above 54) and sex is male.'"""
-    spans: dict[str, Span] = {}
-    for condition in (condition for test in tests for condition in test.conditions):
-        if condition.holds(cells[condition.column]):
-            spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
-    facts = [_fact(span, cells[name], schema) for name, span in spans.items()]
+    facts = facts_about((one for test in tests for one in test.conditions), cells, schema)
     facts += [NO_EARLIER_RULE] * bool(n_earlier)
     why = f"because {joined(facts, 'and')}" if facts else "for every row"
     return f"The tree answers {answer} {why}."
+
+
+def facts_about(conditions: Iterable[Condition], cells: dict[str, Any], schema: Schema) -> list[str]:
+    """One for each column on which the row meets some of the conditions."""
+    spans: dict[str, Span] = {}
+    for condition in (one for one in conditions if one.holds(cells[one.column])):
+        spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
+    return [_fact(span, cells[name], schema) for name, span in spans.items()]
 
 
 def _fact(span: Span, cell: Any, schema: Schema) -> str:
@@ -139,8 +137,9 @@ def _fact(span: Span, cell: Any, schema: Schema) -> str:
     if pd.isna(cell):
         return f"{name} is missing"
     if column.kind != "category":
-        value = cell_words(cell) if column.dates else number_in(cell, column)
-        is_plain, remark = is_flag(column) and cell in (0, 1), ", ".join(span.bounds(column))
+        value = plain_words(cell, column, lambda short: span.above < short <= span.at_most)
+        is_least = span.at_most == column.low == cell
+        is_plain, remark = is_least or (is_flag(column) and cell in (0, 1)), ", ".join(span.bounds(column))
     else:
         category = as_category(cell)
         value = category_words(category, column)

@@ -70,8 +70,6 @@ def what_if(workspace: Workspace, tree: Tree, cases: Cases | None) -> None:
             ):
                 with grid:
                     _field(tree.schema[other], row[other], partial(edit, other))
-    # Last, or the fields would move under the pointer whenever it took another line.
-    st.markdown(markdown_text(tree.reasons(row)))
 
 
 def _answers(workspace: Workspace, tree: Tree, row: dict[str, Any]) -> None:

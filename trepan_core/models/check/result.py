@@ -61,17 +61,23 @@ class ModelCheck:
 
     def prepare(self, rows: Any) -> pd.DataFrame:
         """Another table with the same columns, such as a test table, treated as `rows` was."""
-        table, options = named(rows), self.model.options
+        table = named(rows)
         complete = [] if self.oracle.can_ask else [str(self.predictions)]
         if absent := [name for name in (*self.features, *complete) if name not in table]:
             raise TableError(
                 f"The other table lacks {listed(absent)}. Give it the same columns as the first."
             )
         table = apply_roles(table, {name: role for name, role in self.roles.items() if name in table})
+        return self.respelt(table).dropna(
+            subset=complete + self.features * (self.model.options.gaps == "drop")
+        )
+
+    def respelt(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With each category spelt as in `rows`. One that the model does not know is refused."""
         table = self.vocabulary.including(table, self.rows).merged(table)
-        if not (options.accept_guess or self.predictions):
+        if not (self.model.options.accept_guess or self.predictions):
             self.vocabulary.refuse_unknown(table, self.rows)
-        return table.dropna(subset=complete + self.features * (options.gaps == "drop"))
+        return table
 
 
 class CheckError(FixableError):
