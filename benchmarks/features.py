@@ -58,7 +58,7 @@ def measure(shape: str) -> dict[str, float]:
         tree = result.tree
         lap("predict every row", lambda: tree.predict(rows))
         cases = lap("rows at the nodes", lambda: Cases.of(study, tree))
-        lap("what if", lambda: (model_answer(study, tree, row := cases.row(0)), tree.reasons(row)))
+        lap("what if", lambda: model_answer(study, tree, cases.row(0)))
         lap("stability", lambda: study.stability(max_nodes=max_nodes))
         lap("sweep", lambda: study.sweep())
         classes = lap("class tree", lambda: confusions_of_model(study, list(tree.classes)))

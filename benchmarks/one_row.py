@@ -15,7 +15,7 @@ from benchmarks.timing import timed
 from trepan_core import Study
 
 TABLES = "heart", "credit", "churn", "vehicle", "car", "page-blocks"
-N_ROWS, N_GENETIC, N_AT_ONCE = 20, 5, 1_000
+N_ROWS, N_GENETIC, N_AT_ONCE = 40, 5, 1_000
 
 Changed = Callable[[pd.DataFrame], pd.DataFrame | None]
 Covers = Callable[[pd.DataFrame], np.ndarray]

@@ -49,8 +49,11 @@ if tree_tab.open:
         stage, panel = st.container(), st.container(width=390)
     node_tab, what_if_tab = panel.tabs([NODE, WHAT_IF], **kept(workspace.choices, "explore_panel", NODE))
     row = followed_row(workspace, tree, cases) if what_if_tab.open else None
-    # The tree keeps its place among the stage's parts, or it would be drawn afresh with each tab.
-    cards = stage.container(gap="xxsmall") if row and study else stage.empty()
+    if row and study:
+        with stage.container(gap="xxsmall"):
+            one_row_cards(workspace, study, explanation, row)
+    else:
+        stage.empty()  # The tree keeps its place, or it would be drawn afresh with each tab.
     with stage:
         tree_view(
             tree,
@@ -70,9 +73,6 @@ if tree_tab.open:
     else:
         with what_if_tab:
             what_if(workspace, tree, cases)
-    if row and study:
-        with cards:
-            one_row_cards(workspace, study, explanation, row)
 
 if rules_tab.open:
     with rules_tab:

@@ -155,8 +155,30 @@ def test_an_edit_in_what_if_changes_one_cell_and_both_answers(app):
     first = app.visit.workspace.row
     assert app.text.count("Adelie**") == 2
     app.widget("number_input", "cell_bill_length_mm").set_value(56.0)
-    assert app.run().text.count("Chinstrap**") == 2
-    assert app.visit.workspace.row == first | {"bill_length_mm": 56.0}
+    assert app.run().visit.workspace.row == first | {"bill_length_mm": 56.0}
+    app.widget("selectbox", "cell_island").set_value("Dream")
+    assert app.run().settle().text.count("Chinstrap**") == 2
+    assert 'The model answers "Chinstrap" because' in app.text
+
+
+def test_a_click_on_a_way_applies_it_and_excluded_columns_start_as_fixed(heart):
+    def ways():
+        return [button.label.replace("\\", "") for button in heart.screen.button if "way_" in str(button.key)]
+
+    workspace = heart.visit.workspace
+    workspace.grow(workspace.run.settings.changed(exclude=["vessels", "thallium"]))
+    heart.settle().go_to("explore").settle().open_tab("explore_panel", "What if")
+    assert "promise nothing about the world" in heart.text
+    assert heart.widget("multiselect", "fixed").value == ["vessels", "thallium"]
+    assert ways() and not any("vessels" in way or "thallium" in way for way in ways())
+    heart.widget("multiselect", "fixed").set_value([])
+    heart.run().settle()
+    assert any("vessels" in way or "thallium" in way for way in ways())
+
+    promised = ways()[0].split('"')[1]
+    assert f'The model answers "{promised}"' not in heart.text
+    heart.screen.button("way_0").click()
+    assert f'The model answers "{promised}"' in heart.run().settle().text
 
 
 def test_the_least_sure_rule_comes_first_and_opens_on_the_explore_page(heart):

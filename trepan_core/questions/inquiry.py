@@ -41,7 +41,7 @@ INQUIRY_SETTINGS = (
 _EXAMPLES_PER_NODE = 400
 """A reason has four conditions, and so needs fewer rows than a tree."""
 _YARDSTICK_ROWS, _YARDSTICK_CELLS = 2_000, 200_000
-_BATCH_FOR_ONE, _BATCH_FOR_MANY, _LEAST_BATCH = 1_200, 300, 40
+_BATCH_FOR_ONE, _BATCH_FOR_MANY, _LEAST_BATCH = 800, 300, 40
 _WAYS_FOR_ONE = 3
 
 Columns = str | Iterable[str]
@@ -63,6 +63,11 @@ class Inquiry:
         self._settings = settings
         self._evidence = Evidence(study.growth, study.oracle, settings)
         self._schema = self._evidence.coding.schema
+
+    def knows(self, rows: pd.DataFrame) -> bool:
+        """Whether each category in the rows is spelt just as in the table."""
+        columns = (column for column in self._schema.columns if column.kind == "category")
+        return all({*rows[column.name].tolist()} <= {*column.categories} for column in columns)
 
     def ask(
         self, rows: pd.DataFrame, words: Mapping[str, Any] | None, answered: Answers | None = None

@@ -127,7 +127,7 @@ def _asked(study: Inquirer, inquiry: Inquiry, given: pd.DataFrame, words: Words)
         raise TableError(
             "A row has an empty cell, and such rows were left out for this model. Fill it in, or omit it."
         )
-    return inquiry.ask(conformed(check.respelt(rows), own), words)
+    return inquiry.ask(rows if inquiry.knows(rows) else conformed(check.respelt(rows), own), words)
 
 
 def _recorded(study: Inquirer, given: pd.DataFrame, rows: pd.DataFrame) -> Answers:

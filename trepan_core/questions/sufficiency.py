@@ -11,8 +11,8 @@ from trepan_core.binning.bins import FIRST_NAMED, KNOWN_BINS, MISSING, WIDTH, La
 from trepan_core.binning.masks import Mask, MaskTest
 
 MOST_CONDITIONS, PROMISED = 4, 0.95
-_SUFFICIENT = 0.97
-"""The search finds the rules that luck favoured, so it asks for more than is promised."""
+_SUFFICIENT, _MARGIN = 0.96, 0.15
+"""The search finds the rules that luck favoured, so it asks for more, and for yet more of few rows."""
 _BEAM = 8
 _LENGTH = 0.9
 """What is left of a rule's worth for each condition that it takes."""
@@ -75,20 +75,24 @@ class Sufficiency:
         return rows[MaskTest(len(masks), masks).passes(self.binned, rows)] if masks else rows
 
     @cached_property
-    def _doubt(self) -> float:
-        """One more row, of a usual weight, is taken to disagree. So a few rows never suffice."""
+    def _row_weight(self) -> float:
+        """The weight of a usual row."""
         return float(np.square(self.weights).sum())
 
     def _judged(self, masks: tuple[Mask, ...]) -> Candidate:
         weights = self.weights[rows := self._rows(masks)]
         mass = float(weights.sum())
-        return Candidate(masks, mass, float(weights[self.agrees[rows]].sum()) / (mass + self._doubt))
+        return Candidate(
+            masks, mass, assured(float(weights[self.agrees[rows]].sum()), mass, self._row_weight)
+        )
 
     def _longer(self, masks: tuple[Mask, ...]) -> list[Candidate]:
         """The few best rules with one more condition."""
         sizes, is_category, _ = self.layout
         sums = histograms(self.binned, self._rows(masks), self.weights, self.agrees)
-        bits, masses, agreements, scores = best_conditions(sums, self.own, sizes, is_category, self._doubt)
+        bits, masses, agreements, scores = best_conditions(
+            sums, self.own, sizes, is_category, self._row_weight
+        )
         return [
             Candidate(
                 (*masks, Mask(column, int(bits[kind, column]))),
@@ -99,6 +103,12 @@ class Sufficiency:
             for column in np.argsort(-scores[kind])[: 1 if kind == _WIDEST else _BEAM].tolist()
             if np.isfinite(scores[kind, column])
         ]
+
+
+@njit(nogil=True, cache=True)
+def assured(kept: float, mass: float, row_weight: float) -> float:
+    """The share that agrees, less a margin for the luck of few rows."""
+    return kept / (mass + row_weight + _MARGIN * np.sqrt(mass * row_weight))
 
 
 @njit(nogil=True, cache=True)
@@ -114,7 +124,7 @@ def histograms(binned: np.ndarray, rows: np.ndarray, weights: np.ndarray, agrees
 
 @njit(nogil=True, cache=True)
 def best_conditions(
-    sums: np.ndarray, own: np.ndarray, sizes: np.ndarray, is_category: np.ndarray, doubt: float
+    sums: np.ndarray, own: np.ndarray, sizes: np.ndarray, is_category: np.ndarray, row_weight: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each kind and column, the best condition that the row meets: bits, mass, agreement and score."""
     shape = _KINDS, len(sizes)
@@ -129,7 +139,7 @@ def best_conditions(
             mass = lost + kept
             if not 0 < mass < whole * (1 - 1e-9):
                 continue
-            agreement, width = kept / (mass + doubt), np.log(mass)
+            agreement, width = assured(kept, mass, row_weight), np.log(mass)
             for kind in range(_KINDS):
                 score = agreement + _APPETITES[kind] * width
                 if kind == _WIDEST:

@@ -34,18 +34,14 @@ def one_row_cards(workspace: Workspace, study: Study, explanation: Explanation, 
         job.wait(_WORTH_WAITING)
         return outcome(job, "Asking the model")
 
-    why, change = st.columns(2, border=True, gap="xsmall")
-    with why.container(gap="xxsmall"):
+    why, change = (one.container(gap="xxsmall") for one in st.columns(2, border=True, gap="xsmall"))
+    with why:
         st.markdown("**Why?**")
         if reason := asked("why", None, lambda: study.why(row, **options)):
             st.markdown(markdown_text(reason.text))
             st.caption(markdown_text(reason.evidence))
-        if reason and study.oracle.can_ask:
-            column = _column_picker(workspace, tree, next((one.column for one in reason.conditions), None))
-            if curve := asked("curve", column, lambda: study.curve(row, column, **options)):
-                show_chart(curve_chart(curve), "The model's answer as this column moves", "curve")
 
-    with change.container(gap="xxsmall"):
+    with change:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown("**What would change it?**", width="stretch")
             with st.popover(
@@ -61,6 +57,13 @@ def one_row_cards(workspace: Workspace, study: Study, explanation: Explanation, 
         if ways is not None:
             st.caption("Click one to try it." if ways else markdown_text(ways.text))
     st.caption(ABOUT_THE_MODEL)
+
+    # Last, as it takes longest to draw.
+    with why:
+        if reason and study.oracle.can_ask:
+            column = _column_picker(workspace, tree, next((one.column for one in reason.conditions), None))
+            if curve := asked("curve", column, lambda: study.curve(row, column, **options)):
+                show_chart(curve_chart(curve), "The model's answer as this column moves", "curve")
 
 
 def _apply(workspace: Workspace, row: dict[str, Any], way: Way) -> None:

@@ -13,7 +13,7 @@ from trepan_core.growth.rule_list.rules import Rules
 
 _LANES = 4
 """Searches side by side. It is fixed, so that the list does not depend on the number of threads."""
-_EPOCHS, _ROUNDS = 6, 2
+_EPOCHS, _ROUNDS = 8, 2
 _SEARCHED_ROWS = 6_000
 _PATIENCE = 2
 _DROPPED = 2.5

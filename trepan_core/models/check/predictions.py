@@ -26,9 +26,9 @@ from trepan_core.tables.schema import Category, as_floats
 SURELY_PREDICTIONS = re.compile(r"(?i)predict(ion|ed)|(?<![a-z])(y_?hat|y?preds?|probas?)(?![a-z])")
 PERHAPS_PREDICTIONS = re.compile(r"(?i)prob|score|decision|output|model|estimate|forecast|fitted")
 _ON_A_BOUNDARY = 0.0025
-_ON_AN_ESTIMATED_BOUNDARY = 0.01
+_ON_AN_ESTIMATED_BOUNDARY = 0.005
 """The shares of rows that may differ: by the last bit of a float, and by figures that we had to estimate."""
-_OF_A_CLASS = 0.1
+_ON_A_BOUNDARY_OR_TIED, _OF_A_CLASS = 0.02, 0.1
 _TIE, _FLOAT_ERROR = 2e-3, 1e-5
 _NEAR = 0.03
 """With estimated figures, the deviations by which a number may be off."""
@@ -175,7 +175,7 @@ class Predictions:
         )
         is_reproduced = (
             clearly.sum() <= self._allowed(trial)
-            and differs.mean() <= 2 * _ON_AN_ESTIMATED_BOUNDARY
+            and differs.mean() <= _ON_A_BOUNDARY_OR_TIED
             and bool((missed <= _OF_A_CLASS * counts).all())
         )
         return Match(
