@@ -28,7 +28,7 @@ def filled(case: Case) -> Case:
 
 
 def our_change(study: Study, row: pd.DataFrame, to: object) -> pd.DataFrame | None:
-    ways = study.what_would_change(row, to)
+    ways = study.what_would_change(row, to, most=1)
     return row.assign(**ways[0].edits) if ways else None
 
 

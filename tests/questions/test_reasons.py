@@ -5,8 +5,9 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
-from trepan_core import Study, TrepanError, load_model, read_table
+from trepan_core import Study, TrepanError, TrepanWarning, load_model, read_table
 from trepan_core.cli import main
 from trepan_core.questions.sufficiency import histograms
 
@@ -166,3 +167,14 @@ def test_the_histograms_are_sums_of_weights():
     for row, column in product(range(10, 40), range(3)):
         expected[int(agrees[row]), column, binned[row, column]] += weights[row]
     np.testing.assert_allclose(histograms(binned, np.arange(10, 40), weights, agrees), expected)
+
+
+def test_an_answer_from_a_guessed_feeding_is_marked():
+    rows = PEOPLE[["income", "plan"]]
+    model = DecisionTreeClassifier().fit(
+        rows.assign(plan=rows.plan.map({"basic": 0, "max": 1, "plus": 2})), rows.plan == "max"
+    )
+    with pytest.warns(TrepanWarning):
+        study = Study(rows, model, accept_guess=True, codes=True)
+    assert "unconfirmed" in study.why(ANN).text
+    assert "unconfirmed" in study.what_would_change(ANN)[0].text

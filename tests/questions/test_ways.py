@@ -63,6 +63,7 @@ def test_limits_are_kept_and_nothing_found_is_an_answer(study):
         (ANN, {"rising": ["plan"]}, "no order"),
         ({"income": 3}, {}, 'lacks "debt" and "plan"'),
         (ANN | {"debt": "much"}, {}, "much"),
+        (ANN, {"most": 0}, "from 1 up"),
         (PEOPLE[:2], {}, "one row"),
     ],
 )
@@ -95,6 +96,11 @@ def test_labels_alone_find_a_way_that_takes_many_edits():
     rows = pd.DataFrame(RNG.integers(0, 10, (3_000, 12))).add_prefix("x")
     [way, *_] = Study(rows, lambda rows: rows.sum(axis=1) > 62).what_would_change([0] * 12)
     assert (len(way.edits), sum(way.edits.values())) == (7, 63)
+
+
+def test_the_one_column_that_matters_is_found_among_hundreds():
+    rows = pd.DataFrame(RNG.integers(0, 4, (600, 600))).add_prefix("x")
+    assert Study(rows, lambda rows: rows.x598 > 2).what_would_change([0] * 600)[0].edits == {"x598": 3}
 
 
 def test_a_cut_off_and_a_class_to_reach_are_honoured():

@@ -87,7 +87,6 @@ def _give_reasons(arguments: argparse.Namespace) -> None:
         raise TrepanError("--reasons writes CSV. Give -o a name that ends in .csv, or leave it out.")
     from trepan_core.cli.reasons import reasons_csv
     from trepan_core.questions.findings import ABOUT_THE_MODEL
-    from trepan_core.result import UNCONFIRMED
 
     study = _study(arguments)
     # Excel needs the byte-order mark.
@@ -95,8 +94,7 @@ def _give_reasons(arguments: argparse.Namespace) -> None:
         reasons_csv(study, arguments, settings, words).encode("utf-8-sig" if arguments.output else "utf-8"),
         arguments.output,
     )
-    is_confirmed = study.check.recipe is None or study.check.recipe.is_confirmed
-    _say(ABOUT_THE_MODEL if is_confirmed else f"{ABOUT_THE_MODEL} {UNCONFIRMED}")
+    _say(ABOUT_THE_MODEL)
 
 
 def _write(content: bytes, path: Path | None) -> None:

@@ -30,18 +30,17 @@ class Reason:
     """Of all held-out rows, those that meet it."""
     _said: str = field(repr=False)
     _facts: tuple[str, ...] = field(repr=False)
+    _caveat: str = field(repr=False)
     _schema: Schema = field(repr=False)
 
     @property
     def text(self) -> str:
         facts = joined(self._facts, "and")
-        if not self.holds:
-            return f"{self._said}, but no short rule ensures that." + f" What counts most: {facts}." * bool(
-                facts
-            )
-        return (
-            f"{self._said} because {facts}." if facts else f"{self._said}, as it does for nearly every row."
-        )
+        if self.holds:
+            why = f" because {facts}." if facts else ", as it does for nearly every row."
+        else:
+            why = ", but no short rule ensures that." + f" What counts most: {facts}." * bool(facts)
+        return self._said + why + self._caveat
 
     @property
     def evidence(self) -> str:

@@ -42,7 +42,6 @@ _EXAMPLES_PER_NODE = 400
 """A reason has four conditions, and so needs fewer rows than a tree."""
 _YARDSTICK_ROWS, _YARDSTICK_CELLS = 2_000, 200_000
 _BATCH_FOR_ONE, _BATCH_FOR_MANY, _LEAST_BATCH = 800, 300, 40
-_WAYS_FOR_ONE = 3
 
 Columns = str | Iterable[str]
 
@@ -76,7 +75,9 @@ class Inquiry:
         values = self._schema.encode(rows)
         answered = answered or self._oracle.ask(rows)
         target = self._evidence.target.including(answered)
-        voice = Voice(*Wording.from_keywords(words or {}).applied(self._evidence.schema, target))
+        schema, target = Wording.from_keywords(words or {}).applied(self._evidence.schema, target)
+        recipe = self._oracle.model.recipe
+        voice = Voice(schema, target, recipe is None or recipe.is_confirmed)
         return Asked(rows, values, answered, target.read(answered), voice)
 
     def reasons(self, asked: Asked) -> list[Reason]:
@@ -108,8 +109,8 @@ class Inquiry:
         )
         return Limits(columns["fixed"] | excluded, columns["rising"], columns["falling"])
 
-    def ways(self, asked: Asked, to: Any, limits: Limits, for_a_table: bool = False) -> list[Ways]:
-        """A table has room for one way a row, and time for fewer trials."""
+    def ways(self, asked: Asked, to: Any, limits: Limits, most: int, for_a_table: bool = False) -> list[Ways]:
+        """A table has time for fewer trials a row."""
         if not self._oracle.can_ask:
             raise ModelError(f"{NO_MODEL} To see what would change an answer, give the model as well.")
         batch = _BATCH_FOR_MANY if for_a_table else _BATCH_FOR_ONE
@@ -119,9 +120,8 @@ class Inquiry:
         searches, points = {}, self._edits.points(asked.values)
         for at in np.flatnonzero(np.logical_not(are_met)).tolist():
             distances = self._edits.distances(asked.values[at], points[at], limits)
-            n_ways = 1 if for_a_table else _WAYS_FOR_ONE
             searches[at] = Recourse(
-                self._edits, self._likeness, points[at], distances, goals[at], batch, n_ways
+                self._edits, self._likeness, points[at], distances, goals[at], batch, most
             ).search()
         found, voice = self._run(searches, goals, asked)
         return [
@@ -211,6 +211,7 @@ class Inquiry:
                 changes[column.name] = old, new
                 edits[column.name] = _as_given(cell, new)
         text = voice.way(changes, found.answer) + " No real row is much like that." * found.is_unusual
+        text += voice.caveat
         return Way(edits, voice.prediction(found.answer), text, found.distance, found.is_unusual)
 
 

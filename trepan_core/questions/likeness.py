@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from trepan_core.questions.edits import NONE, Edits
+from trepan_core.questions.goals import Goal
 
 _MEASURED_ROWS, _USUAL, _SLACK = 300, 0.99, 1.25
 
@@ -21,6 +22,11 @@ class Likeness:
         (numbers, codes), (real_numbers, real_codes) = self._halves(points), self._real
         differing = cdist(codes, real_codes, "hamming") * codes.shape[1] if codes.shape[1] else 0
         return cdist(numbers, real_numbers, "cityblock") + differing
+
+    def contrast(self, goal: Goal) -> np.ndarray:
+        """For each field, how far the real rows that meet the goal lie from the rest."""
+        is_met = goal.is_met(self.answers)
+        return np.abs(np.nansum(self.points * (is_met - is_met.mean())[:, None], axis=0))
 
     def are_unusual(self, edited: np.ndarray, point: np.ndarray) -> np.ndarray:
         """Whether each is further from every real row than real rows are, and than the row itself was."""

@@ -1,16 +1,18 @@
 """The methods of `Study` that ask about rows. Each also takes settings, and `words` as `with_words` does."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from trepan_core.errors import TableError
+from trepan_core.errors import SettingsError, TableError
 from trepan_core.evaluation.parallel import StudyLike
 from trepan_core.models import ModelCheck
 from trepan_core.models.answers import Answers
+from trepan_core.options import mention
 from trepan_core.phrases import listed
 from trepan_core.questions.findings import Curve, Reason, Ways
 from trepan_core.questions.inquiry import Asked, Columns, Inquiry
@@ -42,10 +44,11 @@ def what_would_change(
     rising: Columns = (),
     falling: Columns = (),
     *,
+    most: int = 3,
     words: Words = None,
     **settings: Any,
 ) -> Ways:
-    """Up to three sets of edits that change the model's answer, each tried on the model.
+    """Up to `most` sets of edits that change the model's answer, each tried on the model.
 
     Args:
         to: A class, or for a number a bound. By default any other class, or a move of half a
@@ -53,9 +56,13 @@ def what_would_change(
         fixed: Columns that may not change. Those that `exclude` names are fixed too.
         rising: Columns that may only rise, as `falling` ones may only fall.
     """
+    if not isinstance(most, Integral) or most < 1:
+        raise SettingsError(
+            f"{mention('most').capitalize()} is {most!r}. Ask for a whole number of ways, from 1 up."
+        )
     inquiry = study.inquiry(**settings)
     limits = inquiry.limits(fixed, rising, falling)
-    return inquiry.ways(_asked(study, inquiry, one_row(row), words), to, limits)[0]
+    return inquiry.ways(_asked(study, inquiry, one_row(row), words), to, limits, most)[0]
 
 
 def curve(study: Inquirer, row: Any, column: str, *, words: Words = None, **settings: Any) -> Curve:
@@ -91,7 +98,7 @@ def reasons(
         for start in range(0, len(table), size):
             asked = _asked(study, inquiry, table.iloc[start : start + size], words)
             ways = (
-                inquiry.ways(asked, to, limits, for_a_table=True)
+                inquiry.ways(asked, to, limits, 1, for_a_table=True)
                 if study.oracle.can_ask
                 else [None] * len(asked.rows)
             )

@@ -51,6 +51,7 @@ class Reasons:
             coverage=Share.of(covered),
             _said=voice.statement(answer, goal),
             _facts=tuple(facts_about(conditions, plain, voice.schema)),
+            _caveat=voice.caveat,
             _schema=voice.schema,
         )
 

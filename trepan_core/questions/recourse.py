@@ -4,7 +4,7 @@ The search is a generator. It yields trials, each a list of edits, and is sent t
 searches for many rows can share each batch of queries.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -55,9 +55,7 @@ class Recourse:
     n_ways: int
 
     def search(self) -> Search:
-        allowed = np.flatnonzero(np.isfinite(self.distances))
-        singles = allowed[np.argsort(self.edits.rank[allowed], kind="stable")[: self.batch]]
-        if not len(singles):
+        if not len(singles := self._singles()):
             return []
         replies = yield singles[:, None]
         effects = np.zeros(len(self.distances))
@@ -68,6 +66,14 @@ class Recourse:
         if not found:
             found = yield from self._towards_neighbours(effects)
         return self._chosen((yield from self._shortened(found, singles[~replies.is_met])))
+
+    def _singles(self) -> np.ndarray:
+        """A few values of every field. Of a very wide table, those fields first that go with the goal."""
+        allowed = np.flatnonzero(np.isfinite(self.distances))
+        keys = [self.edits.rank[allowed].clip(1)]
+        if 2 * len(self.point) > self.batch:
+            keys.insert(0, -self.likeness.contrast(self.goal)[self.edits.field[allowed]])
+        return allowed[np.lexsort(keys)[: self.batch]]
 
     def _combinations(self, singles: np.ndarray, effects: np.ndarray, found: list[Found]) -> Search:
         """A beam over pairs and so on, of fields that no way uses yet. A small grid is tried whole."""
@@ -205,7 +211,7 @@ class Recourse:
         return sorted([*chosen.values()][: self.n_ways])
 
 
-def _padded(trials: list) -> np.ndarray:
+def _padded(trials: Sequence[Sized]) -> np.ndarray:
     array = np.full((len(trials), max(map(len, trials))), NONE)
     for line, trial in zip(array, trials, strict=True):
         line[: len(trial)] = trial

@@ -16,6 +16,12 @@ from trepan_core.tree.condition_text import plain_words
 class Voice:
     schema: Schema
     target: Target
+    is_confirmed: bool
+    """False if the model is fed by a guess."""
+
+    @property
+    def caveat(self) -> str:
+        return "" if self.is_confirmed else " This is unconfirmed, as the model is fed by a guess."
 
     def prediction(self, answer: Any) -> Category:
         """In the model's own terms."""

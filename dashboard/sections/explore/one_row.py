@@ -13,7 +13,8 @@ from dashboard.sections.common.progress import outcome
 from dashboard.sections.common.widgets import kept
 from dashboard.state.callbacks import callback
 from dashboard.state.workspace import Workspace
-from trepan_core.questions.findings import ABOUT_THE_MODEL, Way
+from trepan_core.models.oracle import NO_MODEL
+from trepan_core.questions.findings import ABOUT_THE_MODEL, Way, Ways
 from trepan_core.result import Explanation
 from trepan_core.study import Study
 from trepan_core.tree import Tree
@@ -48,14 +49,12 @@ def one_row_cards(workspace: Workspace, study: Study, explanation: Explanation, 
                 "Limits", type="tertiary", icon=":material/tune:", disabled=not study.oracle.can_ask
             ):
                 limits = _limits(workspace, tree, explanation.settings.exclude)
-        # The visitor's own list says which columns are fixed.
-        free: dict[str, Any] = options | limits | {"exclude": ()}
-        ways = asked("ways", repr(limits), lambda: study.what_would_change(row, **free))
-        for number, way in enumerate(ways or ()):
-            apply = callback(_apply, workspace, row, way)
-            st.button(markdown_text(way.text), f"way_{number}", on_click=apply, width="stretch", wrap=True)
-        if ways is not None:
-            st.caption("Click one to try it." if ways else markdown_text(ways.text))
+        if study.oracle.can_ask:
+            # The visitor's own list says which columns are fixed.
+            free: dict[str, Any] = options | limits | {"exclude": ()}
+            _offer(workspace, row, asked("ways", repr(limits), lambda: study.what_would_change(row, **free)))
+        else:
+            st.caption(NO_MODEL)
     st.caption(ABOUT_THE_MODEL)
 
     # Last, as it takes longest to draw.
@@ -66,8 +65,20 @@ def one_row_cards(workspace: Workspace, study: Study, explanation: Explanation, 
                 show_chart(curve_chart(curve), "The model's answer as this column moves", "curve")
 
 
-def _apply(workspace: Workspace, row: dict[str, Any], way: Way) -> None:
-    workspace.row, workspace.row_name = row | way.edits, None
+def _offer(workspace: Workspace, row: dict[str, Any], ways: Ways | None) -> None:
+    def apply(way: Way) -> None:
+        workspace.row, workspace.row_name = row | way.edits, None
+
+    for number, way in enumerate(ways or ()):
+        st.button(
+            markdown_text(way.text),
+            f"way_{number}",
+            on_click=callback(apply, way),
+            width="stretch",
+            wrap=True,
+        )
+    if ways is not None:
+        st.caption("Click one to try it." if ways else markdown_text(ways.text))
 
 
 def _column_picker(workspace: Workspace, tree: Tree, usual: str | None) -> str:

@@ -55,6 +55,7 @@ def _empty_deck(story: Story) -> Any:
 
 
 def _fill(page: Any, slide: Slide) -> None:
+    page.shapes.turbo_add_enabled = True
     title = page.shapes.title
     title.left, title.top, title.width, title.height = map(_emu, slide.title.box)
     _write(title, slide.title)
@@ -63,7 +64,7 @@ def _fill(page: Any, slide: Slide) -> None:
     if slide.tree:
         _draw(page.shapes, slide.tree)
     if slide.overview:
-        picture = BytesIO(vl_convert.svg_to_png(slide.overview.svg, scale=3))
+        picture = BytesIO(vl_convert.svg_to_png(slide.overview.svg, scale=2))
         page.shapes.add_picture(picture, *map(_emu, slide.overview.box)).name = "Where this is in the tree"
 
 
