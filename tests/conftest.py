@@ -8,6 +8,8 @@ import pytest
 
 # Some tests run ONNX Runtime in this process, as the peer.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# The workers fill the cores already, and an idle thread of these libraries spins.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 MAIN = sys.modules["__main__"]

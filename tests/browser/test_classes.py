@@ -202,7 +202,7 @@ def test_a_models_rows_load_into_the_sliders_and_its_branches_are_explained(slid
     sliders.expect_probabilities(model.predict_proba(rows.iloc[[199]])[0])
     sliders.go_to("Explore")
     sliders.page.get_by_role("tab", name="What if").click()
-    expect(sliders.page.get_by_text("The tree answers")).to_be_visible()
+    expect(sliders.page.get_by_text("What would change it?")).to_be_visible()
     sliders.open().choose("The what-if row")
     sliders.expect_probabilities(model.predict_proba(rows.iloc[[0]])[0])
 

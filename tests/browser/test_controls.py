@@ -33,7 +33,7 @@ def test_in_the_dark_text_can_be_read_typing_is_kept_and_undo_is_in_sight(server
     conditions = page.get_by_role("spinbutton", name="Conditions in one test")
     conditions.fill("")
     conditions.press("Enter")
-    expect(conditions).to_have_value("3")
+    expect(conditions.last).to_have_value("3")
     page.keyboard.press("Escape")
 
     visitor.go_to("Explore")

@@ -70,7 +70,9 @@ def test_the_analyst_explores_judges_and_takes_the_tree_away(visitor, page):
     visitor.sees(f"{tree['y'].n_real:,} real and {tree['y'].n_synthetic:,} synthetic rows")
     expect(page.locator(".st-key-spread_0 .bars").first).to_be_attached()
     visitor.open_tab("What if")
-    visitor.sees(tree.reasons(read_table(DEMOS / "credit.csv").iloc[0]))
+    visitor.sees('The model answers "good" because')
+    visitor.click('the model would answer "bad"')
+    visitor.sees('The model answers "bad"')
 
     visitor.go_to("Trust")
     visitor.sees(f"{card.fidelity.hits:,} of {card.fidelity.count:,} held-out rows")

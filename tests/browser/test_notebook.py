@@ -42,3 +42,4 @@ def test_two_calls_open_two_live_models_and_leave_the_notebook_as_it_was(page):
         visitor.sees("with a typical miss")
         expect(visitor.node("")).to_contain_text("x1")
         assert first.startswith("http://127.0.0.1:")
+        page.close()  # before the server ends

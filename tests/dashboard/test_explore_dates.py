@@ -20,4 +20,4 @@ def test_what_if_edits_a_date_and_a_time_with_a_calendar(app):
     app.widget("date_input", "cell_opened").set_value(date(2022, 1, 16))
     app.run().widget("datetime_input", "cell_seen").set_value(datetime(2022, 1, 1, 15, 30))
     assert "late**" in app.run().text
-    assert "opened is 2022-01-16 (after 2022-01-15)" in app.text
+    assert app.visit.workspace.row["opened"] == datetime(2022, 1, 16)

@@ -45,7 +45,7 @@ def test_a_saved_tree_works_on_every_page_without_model_or_rows(heart):
     assert heart.visit.workspace.study is None
     text = read_everything(heart)
     assert explanation.headline in text
-    assert "The tree answers" in text
+    assert "is not in a saved tree" in text
     assert text.count("a saved tree holds neither") == 4
 
 
@@ -252,5 +252,5 @@ def test_a_probability_can_be_imitated_whatever_was_set_before(heart):
     heart.settle().widget("selectbox", "positive").set_value("disease")
     heart.run().settle().widget("toggle", "probability_of").set_value(True)
     assert 'probability of "disease"' in heart.run().settle().visit.workspace.explanation.headline
-    assert "The tree answers 0." in read_everything(heart)
+    assert """The model's probability of "disease" is 0.""" in read_everything(heart)
     assert "Turn off" in heart.go_to("classes").text

@@ -114,15 +114,16 @@ def test_an_xgboost_regressor_of_a_rate_is_not_cut_into_classes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "estimator",
+    "steps",
     [
-        LinearRegression(),
-        RandomForestRegressor(3, max_depth=4, random_state=0),
-        MLPRegressor(hidden_layer_sizes=4, solver="lbfgs", max_iter=50, random_state=0),
+        [StandardScaler(), LinearRegression()],
+        # Unscaled, as ONNX scales in float32, which can move a row across a forest's threshold.
+        [RandomForestRegressor(3, max_depth=4, random_state=0)],
+        [StandardScaler(), MLPRegressor(hidden_layer_sizes=4, solver="lbfgs", max_iter=50, random_state=0)],
     ],
 )
-def test_an_onnx_regressor_says_that_it_is_one(estimator):
-    model = make_pipeline(StandardScaler(), estimator).fit(MATRIX, PRICE)
+def test_an_onnx_regressor_says_that_it_is_one(steps):
+    model = make_pipeline(*steps).fit(MATRIX, PRICE)
     content = skl2onnx.to_onnx(model, MATRIX).SerializeToString()
     assert (
         assert_explains(NUMBERS.assign(price=PRICE), opened(content), model.predict(MATRIX)).provenance.label
