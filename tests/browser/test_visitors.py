@@ -61,7 +61,7 @@ def test_names_stay_text_on_every_page(visitor, page, tmp_path):
     visitor.go_to("Explore")
     shows(page.get_by_test_id("stTable"), CLASSES)
     visitor.open_tab("What if")
-    shows(page.get_by_test_id("stGrid"), COLUMNS)
+    shows(page.get_by_role("tabpanel", name="What if").get_by_test_id("stGrid"), COLUMNS)
     visitor.go_to("Trust")
     shows(page.locator(".st-key-importance"), COLUMNS)
     shows(page.locator(".st-key-by_class"), CLASSES)

@@ -124,6 +124,15 @@ def test_a_number_is_brought_to_a_bound():
     assert all(abs(way.answer + 9.9) > score(PEOPLE).std() / 2.1 for way in study.what_would_change(ANN))
 
 
+def test_a_column_of_a_few_long_numbers_gets_round_ones_as_printed():
+    rates = np.float32([1.8, 3.2, 3.9, 10.6]).astype(float)
+    study = Study(
+        pd.DataFrame({"rate": np.tile(rates, 100), "debt": PEOPLE.debt[:400]}), lambda rows: rows.rate <= 3.2
+    )
+    [way] = study.what_would_change({"rate": rates[2], "debt": 3})
+    assert (way.edits, way.text.partition(",")[0]) == ({"rate": 3.2}, "If rate were 3.2 instead of 3.9")
+
+
 def test_a_one_hot_group_changes_as_one():
     rows = pd.get_dummies(PEOPLE, dtype=int)
     row = {"income": 20, "debt": 40, "plan_basic": 1, "plan_max": 0, "plan_plus": 0}

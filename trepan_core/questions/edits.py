@@ -1,7 +1,7 @@
 """Every edit that may be made to a row: one column, or one one-hot group, set to one round value."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, floor
 
@@ -31,7 +31,7 @@ class Edits:
 
     def __init__(self, coding: Coding, groups: list[list[int]], real: np.ndarray) -> None:
         """`real` holds real rows in that coding."""
-        self._coding, self.fields = coding, groups
+        self._codings, self.fields = [*map(_free_of_levels, coding.columns)], groups
         self.is_ordered = np.array(
             [len(one) == 1 and coding.columns[one[0]].column.kind != "category" for one in groups]
         )
@@ -74,7 +74,7 @@ class Edits:
         distances = np.where(self.is_ordered[self.field] & ~np.isnan(gaps), gaps, 1.0)
         # Of the numbers that could fill a gap, a usual one comes first.
         distances += 1e-9 * np.isnan(gaps) * np.abs(self.position - self.middle[self.field])
-        distances[gaps < 1e-12] = np.inf
+        distances[gaps < 1e-6] = np.inf
         for columns, allows in (
             (limits.fixed, np.equal),
             (limits.rising, np.greater_equal),
@@ -98,10 +98,7 @@ class Edits:
     @cached_property
     def cells(self) -> list[pd.Series]:
         """For each column, what each edit of its field puts there, in the table's own type."""
-        return [
-            pd.Series(coding.decode(self._coded(column)))
-            for column, coding in enumerate(self._coding.columns)
-        ]
+        return [pd.Series(coding.decode(self._coded(column))) for column, coding in enumerate(self._codings)]
 
     def changes(self, edit: int, values: np.ndarray) -> dict[int, int]:
         """For each column of a row that the edit changes, a position in its `cells`."""
@@ -126,10 +123,11 @@ def _taken(own: pd.Series, edited: pd.Series, sources: np.ndarray) -> pd.Series 
 
 def _round_values(coding: ColumnCoding, real: np.ndarray) -> np.ndarray:
     """Closest together where the rows are, and never beyond them."""
-    if coding.levels is not None:
-        return coding.levels[
-            np.unique(np.linspace(0, len(coding.levels) - 1, _MOST_VALUES).round().astype(int))
-        ]
+    if (levels := coding.levels) is not None:
+        some = levels[np.unique(np.linspace(0, len(levels) - 1, _MOST_VALUES).round().astype(int))]
+        if not _has_endless_decimals(coding) or len(some) < 2:
+            return some
+        return np.array([rounded(one, np.diff(some).min() / 10) for one in some])
     column, known = coding.column, real[~np.isnan(real)]
     points = np.unique(
         [
@@ -148,6 +146,16 @@ def _round_values(coding: ColumnCoding, real: np.ndarray) -> np.ndarray:
         ]
     )
     return values[(column.low <= values) & (values <= column.high)]
+
+
+def _has_endless_decimals(coding: ColumnCoding) -> bool:
+    """Such as 3.200000047683716, which nobody could be told to aim for."""
+    return coding.column.kind == "number" and coding.column.decimals is None and coding.dtype.kind == "f"
+
+
+def _free_of_levels(coding: ColumnCoding) -> ColumnCoding:
+    """The model must get a rounded value as it is printed, and not the level that it came from."""
+    return replace(coding, levels=None) if _has_endless_decimals(coding) else coding
 
 
 def _commonest(real: np.ndarray) -> np.ndarray:
