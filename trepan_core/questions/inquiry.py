@@ -15,6 +15,7 @@ from trepan_core.errors import ModelError, SettingsError
 from trepan_core.evaluation.parallel import StudyLike
 from trepan_core.growth.refined.method import Refined
 from trepan_core.models.answers import Answers
+from trepan_core.models.check.speed import share_of
 from trepan_core.models.oracle import NO_MODEL
 from trepan_core.options import mention
 from trepan_core.phrases import listed
@@ -114,7 +115,7 @@ class Inquiry:
         if not self._oracle.can_ask:
             raise ModelError(f"{NO_MODEL} To see what would change an answer, give the model as well.")
         batch = _BATCH_FOR_MANY if for_a_table else _BATCH_FOR_ONE
-        batch = max(_LEAST_BATCH, min(batch, (self._oracle.affordable or 10**9) // 100))
+        batch = max(_LEAST_BATCH, min(batch, share_of(self._oracle.affordable, 100)))
         goals = [other_answer(asked.voice.target, answer, to, asked.answered) for answer in asked.answers]
         are_met = [bool(goal.is_met(answer)) for goal, answer in zip(goals, asked.answers, strict=True)]
         searches, points = {}, self._edits.points(asked.values)

@@ -12,6 +12,7 @@ from trepan_core.errors import SettingsError, TableError
 from trepan_core.evaluation.parallel import StudyLike
 from trepan_core.models import ModelCheck
 from trepan_core.models.answers import Answers
+from trepan_core.models.check.speed import share_of
 from trepan_core.options import mention
 from trepan_core.phrases import listed
 from trepan_core.questions.findings import Curve, Reason, Ways
@@ -91,7 +92,7 @@ def reasons(
         min(
             _ROWS_AT_ONCE,
             _CELLS_AT_ONCE // len(study.check.features),
-            (study.oracle.affordable or 10**9) // 1_000,
+            share_of(study.oracle.affordable, 1_000),
         ),
     )
     with tqdm(total=len(table), unit="row", disable=not progress, delay=1) as bar:

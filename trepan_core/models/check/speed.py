@@ -39,7 +39,7 @@ def real_rows(affordable: int | None) -> int:
 
 def examples_per_node(affordable: int | None) -> int:
     """Growth asks about some 60 rows for each."""
-    return affordable // 100 if affordable else sys.maxsize
+    return share_of(affordable, 100)
 
 
 def judge_speed(pace: Pace, affordable: int) -> Finding:
@@ -51,3 +51,8 @@ def judge_speed(pace: Pace, affordable: int) -> Finding:
         f"{real_rows(affordable):,} real ones to grow from, as many to judge by, and MIN_EXAMPLES_PER_NODE "
         f"{examples_per_node(affordable):,}. For a closer tree, raise {mention('seconds')}.",
     )
+
+
+def share_of(affordable: int | None, parts: int) -> int:
+    """One of so many parts of a tree's queries; no limit for a model that is fast enough."""
+    return affordable // parts if affordable else sys.maxsize
