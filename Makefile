@@ -23,7 +23,7 @@ wheel-check: .venv/.dev
 # package named tests.
 benchmark-peers: .venv/.dev
 	$(INSTALL) --no-deps trustee==1.2.0 pycontree==1.0.8 hierarchicalsoftmax==1.4.4
-	$(INSTALL) --no-deps dice-ml==0.12 anchor-exp==0.0.2.0 lime==0.2.0.1
+	$(INSTALL) --no-deps dice-ml==0.12 anchor-exp==0.0.2.0 lime==0.2.0.1 sliceline==0.3.0
 	$(INSTALL) anytree attrs matplotlib prettytable rich torchmetrics typer jsonschema raiutils
 	$(INSTALL) --no-deps --upgrade --target .venv/ripper wittgenstein==0.3.5
 

@@ -21,6 +21,7 @@ def show_page() -> None:
         st.Page("app_pages/explore.py", title="Explore", icon=":material/search:"),
         st.Page("app_pages/classes.py", title="Class probabilities", icon=":material/tune:"),
         st.Page("app_pages/trust.py", title="Trust", icon=":material/verified:"),
+        st.Page("app_pages/audit.py", title="Audit", icon=":material/fact_check:"),
         st.Page("app_pages/learn.py", title="Learn", icon=":material/school:"),
         st.Page("app_pages/present.py", title="Present", visibility="hidden"),
     ]

@@ -20,10 +20,17 @@ class Demo:
     table: str
     model: str
     label: str
+    group: str | None = None
+    other_model: str | None = None
+    """What the Audit page starts with: a column to form groups by, and a model to compare with."""
 
     @cached_property
     def files(self) -> tuple[File, File]:
         return File.read(ASSETS / "demos" / self.table), File.read(ASSETS / "demos" / self.model)
+
+    @cached_property
+    def other_files(self) -> tuple[File, ...]:
+        return (File.read(ASSETS / "demos" / self.other_model),) if self.other_model else ()
 
     @property
     def inputs(self) -> Inputs:
@@ -33,3 +40,7 @@ class Demo:
 
 
 DEMOS = [Demo(**entry) for entry in json.loads((ASSETS / "demos" / "demos.json").read_text("utf-8"))]
+
+
+def demo_of(inputs: Inputs) -> Demo | None:
+    return next((demo for demo in DEMOS if inputs.training and inputs.model == demo.files[1:]), None)

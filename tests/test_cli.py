@@ -197,3 +197,27 @@ def test_a_column_of_predictions_needs_no_model(extract, by_hand):
     status, out, _ = extract(by_hand[1], "--predictions", "answer", "--label", "y")
     assert (status, b"real rows only" in out) == (0, True)
     assert "There is no model" in extract(by_hand[1])[2]
+
+
+def test_audits_are_printed_in_place_of_the_tree_or_join_a_report(extract, demos, tmp_path):
+    table = pd.read_csv(demos / "heart.csv")
+    table.assign(**{"<b>": table["sex"], "before": "healthy"}).to_csv(tmp_path / "heart.csv", index=False)
+    files = tmp_path / "heart.csv", demos / "heart.onnx", "--label", "diagnosis"
+    status, out, _ = extract(*files, "--other-predictions", "before", "--errors", "--groups", "sex")
+    assert status == 0
+    assert [block.partition("?")[0] for block in out.decode().split("\n\n\n")] == [
+        "What changed",
+        "Where is the model wrong",
+        "Whom does the model treat differently, by sex",
+    ]
+    _, report, _ = extract(*files, "--groups", "<b>", "--format", "html")
+    assert b"&lt;b&gt; is female" in report
+    assert b"<b> is female" not in report
+    assert "as text" in extract(*files, "--errors", "--format", "sql")[2]
+
+
+def test_the_second_models_way_out_names_its_own_flag(extract, heart, tmp_path):
+    joblib.dump(StandardScaler(), tmp_path / "old.joblib")
+    status, _, err = extract(*heart, "--changes", tmp_path / "old.joblib")
+    assert status == 2
+    assert """--other-options '{"trust": true}'""" in err

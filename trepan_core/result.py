@@ -1,5 +1,6 @@
 """What a study gives back: a tree with its growth, its held-out figures and its origin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 from pathlib import Path
@@ -13,6 +14,7 @@ from trepan_core.evaluation.scorecard import LOW_FIDELITY, constant_answer
 from trepan_core.growth.steps import Step, worded
 from trepan_core.models.feeding.recipe import Recipe
 from trepan_core.phrases import one_line, with_unit
+from trepan_core.questions.audit import Audit
 from trepan_core.settings import Settings
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Score
@@ -136,14 +138,21 @@ class Explanation:
         return export.to_csv(self.to_rules())
 
     def to_html(
-        self, *, rows: Any = None, title: str | None = None, stability: Stability | None = None
+        self,
+        *,
+        rows: Any = None,
+        title: str | None = None,
+        stability: Stability | None = None,
+        audits: Sequence[Audit] = (),
     ) -> str:
         """A report that works offline. It holds no rows, unless `rows` gives some to show as examples."""
-        return export.to_html(export.Story(self, title, stability), rows)
+        return export.to_html(export.Story(self, title, stability, audits), rows)
 
-    def to_pptx(self, *, title: str | None = None, stability: Stability | None = None) -> bytes:
+    def to_pptx(
+        self, *, title: str | None = None, stability: Stability | None = None, audits: Sequence[Audit] = ()
+    ) -> bytes:
         """Slides that tell the story, with the tree as shapes that can be edited."""
-        return export.to_pptx(export.Story(self, title, stability))
+        return export.to_pptx(export.Story(self, title, stability, audits))
 
     def to_json(self) -> str:
         return export.explanation_to_json(self)

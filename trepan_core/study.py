@@ -8,6 +8,8 @@ from importlib.metadata import version
 from threading import Event
 from typing import Any, Self
 
+import pandas as pd
+
 from trepan_core import evaluation
 from trepan_core.binning.bins import MOST_CUTS
 from trepan_core.errors import TrepanWarning
@@ -20,7 +22,7 @@ from trepan_core.models.check import speed
 from trepan_core.models.options import MODEL_OPTIONS
 from trepan_core.models.oracle import Oracle
 from trepan_core.phrases import listed
-from trepan_core.questions import one_row
+from trepan_core.questions import audit, one_row
 from trepan_core.questions.inquiry import INQUIRY_SETTINGS, Inquiry
 from trepan_core.result import Explanation, Provenance
 from trepan_core.sampling.evidence import enough_rows
@@ -29,7 +31,7 @@ from trepan_core.tables.division import Division, column_to_hold_out_by, divide,
 from trepan_core.tables.extremes import extremes_of
 from trepan_core.tables.reading.frames import ORIGIN
 from trepan_core.tables.roles import Role, by_identifier
-from trepan_core.tables.schema import as_frame, columns_of, named
+from trepan_core.tables.schema import as_frame, columns_of, named, with_unique_index
 from trepan_core.tables.subsets import sample_of
 
 MOST_HELD_OUT = 25_000
@@ -65,6 +67,8 @@ class Study:
     ) -> None:
         model_options = {name: options.pop(name) for name in MODEL_OPTIONS if name in options}
         self._defaults = DEFAULTS.changed(**options)
+        rows, test = with_unique_index(rows), with_unique_index(test)
+        self._given = rows, test, roles or {}, hold_out_by
         self.check = _checked(rows, model, label, roles or {}, hold_out_by, **model_options)
         self.check.raise_if_stopped()
         self.oracle = self.check.oracle
@@ -81,13 +85,17 @@ class Study:
 
     stability = evaluation.stability
     sweep = evaluation.sweep
+    importance = evaluation.model_importance
     why = one_row.why
     what_would_change = one_row.what_would_change
     reasons = one_row.reasons
     curve = one_row.curve
+    changes = audit.changes
+    errors = audit.errors
+    groups = audit.groups
 
     def inquiry(self, **settings: Any) -> Inquiry:
-        """What those four share. It is kept, so only the first question takes long."""
+        """What the questions about one row share. It is kept, so only the first question takes long."""
         chosen = vars(self.settings(**settings))
         key = Settings(**{name: chosen[name] for name in INQUIRY_SETTINGS})
         inquiry = self._inquiries.get(key) or Inquiry(self, key)
@@ -116,6 +124,21 @@ class Study:
         scorecard = evaluation.score(steps, settings, self.held_out, self._cart)
         return Explanation(tuple(steps), settings, scorecard, self.provenance)
 
+    def check_another(self, model: Any, **options: Any) -> tuple[ModelCheck, list[pd.DataFrame]]:
+        """A second model against the tables as they were given, and those tables as it takes them."""
+        rows, test, roles, hold_out_by = self._given
+        if own := self.check.predictions:  # It would pass for the second model's.
+            rows, roles = named(rows).drop(columns=own), {name: roles[name] for name in roles if name != own}
+        # What the first model was spared, the second may be said to take.
+        roles = {
+            name: role
+            for name, role in roles.items()
+            if name not in (options.get("order") or ()) or role != Role.IGNORED
+        }
+        check = _checked(rows, model, self.check.label, roles, hold_out_by, **options)
+        check.raise_if_stopped()
+        return check, _prepared(check, test)
+
     def narrowed(self, oracle: Oracle, growth: RealRows, held_out: RealRows) -> Self:
         """A study of another question, on some of the same rows."""
         study = copy(self)
@@ -129,9 +152,8 @@ class Study:
     def _divide(self, test: Any, hold_out_by: str | None) -> Division:
         """Asks the model about the held-out rows, and about enough of the others to grow from."""
         check, oracle = self.check, self.oracle
-        tables = [by_identifier(check.rows, check.roles)]
-        if test is not None:
-            tables.append(by_identifier(check.prepare(test), check.roles))
+        self.whole_tables = _prepared(check, test)
+        tables = [by_identifier(table, check.roles) for table in self.whole_tables]
         self.tables = features = [columns_of(table, check.features) for table in tables]
         together = column_to_hold_out_by(hold_out_by, *tables)
         division = (
@@ -155,6 +177,7 @@ class Study:
             spellings=check.spellings(test),
             extremes=extremes_of(features),
         )
+        self.division = division._replace(growing=growing, held_out=aside)
         return division
 
     def _warnings(self, division: Division, test: Any) -> Iterator[str]:
@@ -193,6 +216,10 @@ class Study:
             about_held_out=division.note if test is None else None,
             model=model.name if self.oracle.can_ask else f"the column {listed([check.predictions])}",
         )
+
+
+def _prepared(check: ModelCheck, test: Any) -> list[pd.DataFrame]:
+    return [check.rows] if test is None else [check.rows, check.prepare(test)]
 
 
 def _checked(

@@ -44,7 +44,9 @@ if fidelity.open:
         key_figures(explanation, is_unseen=workspace.inputs.is_held_out_unseen)
         if explanation.provenance.about_held_out:
             st.caption(markdown_text(explanation.provenance.about_held_out))
-        fidelity_charts(explanation, Cases.held_out(study, tree) if study and not tree.classes else None)
+        fidelity_charts(
+            workspace, explanation, Cases.held_out(study, tree) if study and not tree.classes else None
+        )
 
 if rules.open:
     with rules:

@@ -1,6 +1,6 @@
 """Bars: a column's values at a node, and one figure a name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -26,6 +26,30 @@ def ranking(names: Sequence[str], values: Sequence[float], texts: Sequence[str])
     xaxis = {"visible": False, "range": [0, 1.25 * max(*values, 1e-9)]}
     return framed(
         go.Figure(bars), 20 + 33 * len(names), xaxis=xaxis, yaxis=named_ticks(names, downwards=True)
+    )
+
+
+def paired_ranking(
+    names: Sequence[str], values: Mapping[str, Sequence[float | None]], if_none: str
+) -> go.Figure:
+    """A bar for the tree, and one for whatever it is compared with."""
+    bars = [
+        go.Bar(
+            name=who,
+            x=[max(value or 0, 0) for value in some],
+            orientation="h",
+            marker_color=colour,
+            text=[if_none if value is None else f"{value:z.1f}" for value in some],
+            textposition="outside",
+            constraintext="none",
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+        for (who, some), colour in zip(values.items(), (ACCENT, NEUTRAL), strict=False)
+    ]
+    xaxis = {"visible": False, "range": [0, 1.2 * max(1e-9, *(value for bar in bars for value in bar.x))]}
+    return framed(
+        go.Figure(bars), 45 + 38 * len(names), xaxis=xaxis, yaxis=named_ticks(names, downwards=True)
     )
 
 

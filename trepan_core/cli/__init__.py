@@ -60,15 +60,24 @@ def _extract(arguments: argparse.Namespace) -> None:
         raise TrepanError(f"{flag(stray[0])} is about single rows. Add --reasons, or leave it out.")
     settings = Settings(**given(arguments, SETTINGS))
     output_format, words = _output_format(arguments), _words(arguments.words)
-    from trepan_core.evaluation.cases import example_rows  # last, so that a slip is reported at once
+    if (has_audits := _has_audits(arguments)) and output_format.name not in ("text", "html", "pptx"):
+        raise TrepanError(
+            "An audit is written as text, or into a report or slides. End -o in .txt, .html or .pptx."
+        )
+    from trepan_core.cli.audits import audits  # last, so that a slip is reported at once
+    from trepan_core.evaluation.cases import example_rows
 
     study = _study(arguments)
     result = _explain(study, study.settings(**vars(settings)))
     result = result.with_words(**words) if words else result
+    found = [*audits(study, arguments, result.tree, words=words, **vars(settings))]
+    if has_audits and output_format.name == "text":
+        _write("\n\n\n".join(audit.text for audit in found).encode() + b"\n", arguments.output)
+        return
     rows = example_rows(study, result.tree) if arguments.with_rows else None
     stability = study.stability(first=result.tree, **vars(settings)) if arguments.stability else None
     options = Options(
-        arguments.max_depth, arguments.highlight, rows, arguments.dialect, arguments.title, stability
+        arguments.max_depth, arguments.highlight, rows, arguments.dialect, arguments.title, stability, found
     )
     content = output_format.render(result, options)
     is_plain = not (arguments.output or output_format.is_binary)
@@ -81,7 +90,14 @@ def _extract(arguments: argparse.Namespace) -> None:
             _say(result.tree.target.note)
 
 
+def _has_audits(arguments: argparse.Namespace) -> bool:
+    asked = arguments.errors, arguments.groups, arguments.changes, arguments.other_predictions
+    return any(asked) or arguments.other_threshold is not None
+
+
 def _give_reasons(arguments: argparse.Namespace) -> None:
+    if _has_audits(arguments):
+        raise TrepanError("--reasons and an audit are two outputs. Ask for one at a time.")
     settings, words = Settings(**given(arguments, SETTINGS)), _words(arguments.words)
     if (arguments.format or arguments.output) and _output_format(arguments).name != "csv":
         raise TrepanError("--reasons writes CSV. Give -o a name that ends in .csv, or leave it out.")
@@ -115,7 +131,14 @@ def _output_format(arguments: argparse.Namespace) -> Format:
         )
     if output and not output.absolute().parent.is_dir():
         raise TrepanError(f'The folder "{output.parent}" does not exist. Create it, or give -o another path.')
-    named = arguments.data, arguments.test, arguments.words, arguments.reasons, *arguments.model
+    named = (
+        arguments.data,
+        arguments.test,
+        arguments.words,
+        arguments.reasons,
+        *arguments.model,
+        *arguments.changes,
+    )
     inputs = [path for path in named if isinstance(path, Path)]
     for path, written in product(inputs, filter(None, [output, arguments.save_recipe])):
         if path.exists() and written.exists() and path.samefile(written):
@@ -154,6 +177,7 @@ def _study(arguments: argparse.Namespace) -> "Study":
     options = given(arguments, MODEL_OPTIONS)
     model = load_model(*arguments.model, **options) if arguments.model else None
     roles = dict.fromkeys(arguments.ignore, Role.IGNORED) | dict.fromkeys(arguments.numeric, Role.NUMBER)
+    roles |= dict.fromkeys(filter(None, [arguments.other_predictions]), Role.IGNORED)
     try:
         with warnings.catch_warnings(action="ignore", category=TrepanWarning):
             study = Study(rows, model, arguments.label, test, roles, arguments.hold_out_by, **options)

@@ -18,6 +18,7 @@ _EXAMPLES = """examples:
   trepan-extract heart.csv heart.onnx -o report.html
   trepan-extract heart.csv heart.onnx --shape list -o deck.pptx
   trepan-extract heart.csv heart.onnx --reasons --fixed age sex -o reasons.csv
+  trepan-extract credit.csv credit.onnx --changes credit-earlier.onnx --errors --groups Marital
 """
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
 
@@ -92,6 +93,38 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--fixed", help="Columns that may not change.", **_COLUMNS)
     add("--rising", help="Columns that may only rise.", **_COLUMNS)
     add("--falling", help="Columns that may only fall.", **_COLUMNS)
+
+    add = parser.add_argument_group(
+        "audits, which are printed in place of the tree, or join a report or slides"
+    ).add_argument
+    add("--errors", action="store_true", help="Find where the model is wrong.")
+    add("--groups", help="Find whom it treats differently, by each of these columns.", **_COLUMNS)
+    add(
+        "--changes",
+        metavar="MODEL",
+        type=Path,
+        nargs="+",
+        default=[],
+        help="Compare with a second model: its files, and any recipe.",
+    )
+    add(
+        "--other-predictions",
+        metavar="COLUMN",
+        help="Compare with this column, or prove the second model by it.",
+    )
+    add(
+        "--other-threshold",
+        metavar="P",
+        type=float,
+        help="The second model's cut-off, or alone another for this one.",
+    )
+    add(
+        "--other-options",
+        metavar="JSON",
+        type=_json,
+        default={},
+        help='How to feed the second model, such as {"one_hot": true}.',
+    )
 
     add = parser.add_argument_group("the table").add_argument
     add(

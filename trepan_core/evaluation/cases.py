@@ -54,7 +54,7 @@ class Cases:
         order = np.argsort(
             rows.index if rows.index.dtype.kind in "iu" else rows.index.astype(str), kind="stable"
         )
-        cases = cls(tree, rows, answers, tree.apply(rows), np.arange(len(rows)) >= len(parts[0]))._take(order)
+        cases = cls(tree, rows, answers, tree.apply(rows), np.arange(len(rows)) >= len(parts[0])).take(order)
         if len(cases) == sum(map(len, study.tables)):
             return cases
         leaves = np.concatenate([tree.apply(table) for table in study.tables])
@@ -80,7 +80,7 @@ class Cases:
 
     def at(self, path: str) -> Self:
         """Those that reach a node."""
-        here = self._take(self.tree.reach_of(path, self.leaves))
+        here = self.take(self.tree.reach_of(path, self.leaves))
         is_below = self.tree.reach_of(path, np.arange(self.tree.n_nodes))
         return here if self.n_by_node is None else replace(here, n_by_node=self.n_by_node * is_below)
 
@@ -92,17 +92,17 @@ class Cases:
     def differing(self) -> Self:
         """The largest loss first."""
         losses = self.tree.target.losses(self.model_answers, self.tree_answers)
-        return self._take(np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)])
+        return self.take(np.argsort(-losses, kind="stable")[: np.count_nonzero(losses)])
 
     def first(self, count: int) -> Self:
-        return self._take(np.arange(min(count, len(self))))
+        return self.take(np.arange(min(count, len(self))))
 
     def row(self, position: int) -> dict[str, Any]:
         """In plain values, with None for a missing one. Dates stay as the table has them."""
         row = self.tree.schema.select(self.rows.iloc[[position]], self.tree.schema.names)
         return {column.name: _plain(column, row[column.name]) for column in self.tree.schema.columns}
 
-    def _take(self, keep: np.ndarray) -> Self:
+    def take(self, keep: np.ndarray) -> Self:
         return replace(
             self,
             rows=self.rows.iloc[keep],

@@ -1,6 +1,6 @@
 """The table of output formats. It imports nothing heavy, so that `--help` can list them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from trepan_core.files import write_file
 
 if TYPE_CHECKING:
     from trepan_core.evaluation import Stability
+    from trepan_core.questions.audit import Audit
     from trepan_core.result import Explanation
     from trepan_core.tree import Tree
 
@@ -31,10 +32,12 @@ class Options:
     """The report and the slides: their title."""
     stability: "Stability | None" = None
     """The report and the slides: what `Study.stability` found."""
+    audits: "Sequence[Audit]" = ()
+    """The report and the slides: what `Study.changes`, `errors` and `groups` found."""
 
     @property
     def story(self) -> dict[str, Any]:
-        return {"title": self.title, "stability": self.stability}
+        return {"title": self.title, "stability": self.stability, "audits": self.audits}
 
     @property
     def picture(self) -> dict[str, Any]:

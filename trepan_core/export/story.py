@@ -1,12 +1,13 @@
 """What an audience is told of a model. Present, the report and the slides all take their words from here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
 from trepan_core.evaluation import Stability
 from trepan_core.phrases import counted, joined, one_line, percent, quoted, with_unit
+from trepan_core.questions.audit import Audit
 from trepan_core.result import Explanation
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Miss, Score
@@ -35,6 +36,7 @@ class Story:
     result: Explanation
     given_title: str | None = None
     stability: Stability | None = None
+    audits: Sequence[Audit] = ()
     day: date = field(default_factory=date.today)
 
     @property

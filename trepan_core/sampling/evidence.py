@@ -1,16 +1,17 @@
 """Every row that the model has been asked about, with its answer and its weight."""
 
+from typing import Protocol
+
 import numpy as np
 
 from trepan_core.binning.bins import Bins
 from trepan_core.binning.masks import MaskTest
 from trepan_core.models.answers import Answers, RealRows
-from trepan_core.models.oracle import Oracle
 from trepan_core.settings import Settings
 from trepan_core.tables.coding import encode_table, positions_of
 from trepan_core.tables.extremes import covering
 from trepan_core.tables.one_hot import column_groups
-from trepan_core.tables.schema import Schema
+from trepan_core.tables.schema import Rows, Schema
 from trepan_core.targets import Classes
 from trepan_core.targets.choice import target_for
 from trepan_core.targets.target import Answer
@@ -24,13 +25,19 @@ def enough_rows(n_columns: int) -> int:
     return min(_MOST_REAL_ROWS, _MOST_REAL_CELLS // n_columns)
 
 
+class Answering(Protocol):
+    """The oracle, or an audit's question to it."""
+
+    def ask_made_up(self, rows: Rows) -> Answers: ...
+
+
 class Evidence:
     """The real rows come first. Weights sum to 1, and a node's share of them is its reach.
 
     A set of rows is an array of their positions. Only the last three methods change anything.
     """
 
-    def __init__(self, real: RealRows, oracle: Oracle, settings: Settings) -> None:
+    def __init__(self, real: RealRows, oracle: Answering, settings: Settings) -> None:
         self._real, self._oracle, self.n_real = real, oracle, len(real)
         self.target = target_for(real.answers, settings)
         self.answers, self.probabilities = self._read(real.answers)

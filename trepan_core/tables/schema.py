@@ -192,6 +192,12 @@ def as_frame(rows: Any) -> pd.DataFrame:
     return pd.DataFrame(array, copy=False)
 
 
+def with_unique_index(rows: Any) -> Any:
+    """Rows are told apart by their index, which tables that were joined end to end may repeat."""
+    is_repeated = isinstance(rows, pd.DataFrame) and not rows.index.is_unique
+    return rows.reset_index(drop=True) if is_repeated else rows
+
+
 def one_row(row: Any) -> pd.DataFrame:
     """From a dict, a Series, a list of values or a table of one row."""
     is_flat = not isinstance(row, pd.Series) and getattr(row, "ndim", 0) == 1

@@ -84,7 +84,8 @@ class Classes(Target):
         place = {name: index for index, name in enumerate(self.names)}
         matches = match_values(levels_of(cells), self.names)
         codes = {cell: place[name] for cell, name in matches.items()}
-        truth = np.array([codes.get(as_category(cell), -1) for cell in cells.tolist()], int)
+        places, found = pd.factorize(cells)
+        truth = np.array([*(codes.get(as_category(cell), -1) for cell in found), -1], int)[places]
         return truth if (truth >= 0).any() else None
 
     def outcome(self, truth: np.ndarray, given: Answer) -> Outcome:

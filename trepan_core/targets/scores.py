@@ -182,6 +182,39 @@ class Miss(Score):
         return self.interval[1]
 
 
+@dataclass(frozen=True)
+class Mean(Score):
+    """Of some numbers, with Student's interval."""
+
+    kind, title = "mean", "The mean is"
+
+    mean: float
+    margin: float
+    count: int
+
+    @classmethod
+    def of(cls, numbers: np.ndarray, design_effect: float | None = None) -> Self:
+        if (count := len(numbers)) < 2:
+            return cls(float(numbers[0]) if count else nan, inf, count)
+        error = deviation(numbers) * sqrt((design_effect or 1) / (count - 1))
+        return cls(float(numbers.mean()), float(stdtrit(count - 1, 0.975)) * error, count)
+
+    @property
+    def value(self) -> float:
+        return self.mean
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.mean - self.margin, self.mean + self.margin
+
+    def words(self, number: float, decimals: int = 0) -> str:
+        step = self.margin / 4 if 0 < self.margin < inf else abs(number) / 1_000
+        return amount_words(rounded(number, step))
+
+    def likely(self, decimals: int = 0) -> str:
+        return "unknown" if self.margin == inf else super().likely(decimals)
+
+
 def design_effect(losses: np.ndarray, groups: np.ndarray) -> float:
     """How many rows are worth one independent row, where the rows of a group fare alike (after Kish)."""
     centred, sizes = losses - losses.mean(), np.bincount(groups)

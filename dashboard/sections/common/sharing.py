@@ -1,13 +1,15 @@
 """Taking the finished tree to an audience: Present, and files that a click makes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from dashboard.components.file_saver import FileSaver
+from dashboard.sections.common.messages import show_problem
 from dashboard.sections.common.widgets import go_to
+from dashboard.state.audits import Request, shared_audits
 from dashboard.state.callbacks import callback
 from dashboard.state.workspace import STABILITY, Workspace
 from trepan_core.errors import TrepanError
@@ -34,12 +36,16 @@ class Requests:
     def make_files(self, workspace: Workspace, explanation: Explanation, options: Options) -> None:
         table = workspace.inputs.table
         stem = f"{PurePath(table.name).stem}-tree" if table else PurePath(workspace.title).stem
-        if self.refused_for != (subject := (id(explanation), options.picture, options.dialect)):
+        if self.refused_for != (
+            subject := (id(explanation), options.picture, options.dialect, Request.of(workspace))
+        ):
             self.refusals, self.refused_for = {}, subject
         while self.wanted:
             entry = FORMATS[self.wanted.pop(0)]
             try:
-                self.saver.add(stem + entry.extension, entry.mime, entry.render(explanation, options))
+                audits = shared_audits(workspace, explanation) if entry.name in ("html", "pptx") else []
+                content = entry.render(explanation, replace(options, audits=audits))
+                self.saver.add(stem + entry.extension, entry.mime, content)
             except TrepanError as error:
                 self.refusals[entry.name] = str(error)
 
@@ -61,3 +67,5 @@ def sharing_buttons(workspace: Workspace, explanation: Explanation | None) -> No
         requests.make_files(
             workspace, explanation, Options(title=story.given_title, stability=story.stability)
         )
+        if refusal := requests.refusals.get("html") or requests.refusals.get("pptx"):
+            show_problem(refusal)

@@ -1,7 +1,7 @@
 """Rules and rows as sortable tables. A button in each line opens it on the Explore page."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,8 +59,15 @@ def rules_table(explanation: Explanation, leaves: list[Node], on_open: Callable[
     )
 
 
-def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -> None:
-    """A click opens that row in what-if, and calls `then`."""
+def rows_table(
+    workspace: Workspace,
+    cases: Cases,
+    then: Callable[[], object],
+    counterpart: pd.Series | None = None,
+    first: Sequence[str] = (),
+    key: str = "",
+) -> None:
+    """A click opens that row in what-if, and calls `then`. The columns `first` lead those of the table."""
 
     def open_row(position: int) -> None:
         workspace.open_row(cases, position)
@@ -73,15 +80,21 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
         "open": "What if",
         "Row": cases.names,
         "The model": [*map(shown_as, cases.model_answers)],
-        "The tree": [*map(shown_as, cases.tree_answers)],
     }
+    if counterpart is not None:
+        is_number = isinstance(target, Numbers)
+        answers[str(counterpart.name)] = [
+            *(counterpart.map(shown_as, "ignore") if is_number else counterpart)
+        ]
+    answers["The tree"] = [*map(shown_as, cases.tree_answers)]
     if cases.truth is not None:
         answers["The label"] = (
             [None if pd.isna(cell) else target.class_words(cell) for cell in cases.truth]
             if cases.tree.classes
             else pd.to_numeric(cases.truth, errors="coerce")
         )
-    shown = list(dict.fromkeys([*cases.tree.tested_columns, *cases.tree.schema.names]))[:MOST_COLUMNS]
+    names = dict.fromkeys([*first, *cases.tree.tested_columns, *cases.tree.schema.names])
+    shown = [name for name in names if name in cases.tree.schema.positions][:MOST_COLUMNS]
     cells = cases.rows[shown].head(MOST_ROWS).reset_index(drop=True)
     for column in (cases.tree.schema[name] for name in shown):
         if column.display_categories:
@@ -97,7 +110,7 @@ def rows_table(workspace: Workspace, cases: Cases, then: Callable[[], object]) -
         table,
         hide_index=True,
         height=min(37 + 33 * len(table), 560),
-        column_config={"open": _opener("open_row", open_row)},
+        column_config={"open": _opener(f"open_row{key}", open_row)},
         placeholder="missing",
     )
     if len(cases) > MOST_ROWS:

@@ -53,11 +53,11 @@ def kept(
     return showing(key, value if among is None or value in among else default, keep)
 
 
-def option_control(option: Option, value: Any, on_change: Callable[[Any], object]) -> None:
+def option_control(option: Option, value: Any, on_change: Callable[[Any], object], prefix: str = "") -> None:
     """The widget for an option's kind. `on_change` gets None for an empty field."""
 
     def tied(shown: Any, read: Callable[[Any], Any] = lambda new: new) -> dict[str, Any]:
-        widget = showing(f"option_{option.name}", shown, lambda new: on_change(read(new)))
+        widget = showing(f"{prefix}option_{option.name}", shown, lambda new: on_change(read(new)))
         return {"label": option.label, "help": option.help, **widget}
 
     match option.kind:

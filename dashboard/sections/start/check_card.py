@@ -1,5 +1,6 @@
 """The Start page's last step: what the model check found, and the ways out."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -10,7 +11,9 @@ from dashboard.sections.common.progress import watch
 from dashboard.sections.common.widgets import go_to
 from dashboard.server.hosting import is_private
 from dashboard.state.callbacks import callback
+from dashboard.state.inputs import Inputs
 from dashboard.state.visit import Visit
+from trepan_core.errors import Fix
 from trepan_core.options import as_flags
 from trepan_core.phrases import joined
 
@@ -64,7 +67,7 @@ def check_card(visit: Visit, intake: "Intake | None", is_above_recipe: bool = Fa
 
 
 def _show(finding: "Finding", visit: Visit, intake: "Intake", is_above_recipe: bool) -> None:
-    if any("trust" in fix.options for fix in finding.fixes) and not is_private(st.context.headers):
+    if is_refused(finding.fixes):
         show_problem(NO_TRUST)
         return
     if finding.level == "ok":
@@ -77,17 +80,24 @@ def _show(finding: "Finding", visit: Visit, intake: "Intake", is_above_recipe: b
 
             st.caption("To be sure, add the model's own answers to the table, with X as in training:")
             st.code(PREDICTIONS_CODE, wrap_lines=True)
-    if not finding.fixes:
+    fix_buttons(finding.fixes, intake.inputs, visit.load, f"{intake.findings.index(finding)}_{id(intake)}")
+
+
+def is_refused(fixes: Sequence[Fix]) -> bool:
+    """Whether the way out is to trust a file, on a server that others can reach."""
+    return any("trust" in fix.options for fix in fixes) and not is_private(st.context.headers)
+
+
+def fix_buttons(fixes: Sequence[Fix], inputs: Inputs, give: Callable[[Inputs], object], key: str) -> None:
+    if not fixes:
         return
     buttons = st.container(horizontal=True, gap="xsmall")
-    for fix in finding.fixes:
-        # Made now, so that a click applies to the files that the message names, even if others came since.
-        fixed = intake.inputs.with_options(**fix.options)
-        key = f"fix_{intake.findings.index(finding)}_{as_flags(fix.options)}_{id(intake)}"
+    for fix in fixes:
         buttons.button(
             markdown_text(fix.label),
-            key,
+            f"fix_{as_flags(fix.options)}_{key}",
             icon=":material/build:",
-            on_click=callback(visit.load, fixed),
+            # Made now, so that a click applies to the files that the message names, whatever came since.
+            on_click=callback(give, inputs.with_options(**fix.options)),
             wrap=True,
         )

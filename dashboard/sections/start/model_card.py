@@ -1,5 +1,6 @@
 """The Start page's model: uploaded, or trained here."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,9 @@ from dashboard.sections.common.widgets import kept, option_control, showing
 from dashboard.sections.start.demo_cards import download_file
 from dashboard.sections.start.uploads import drop_zone
 from dashboard.state.callbacks import callback
-from dashboard.state.inputs import Training
+from dashboard.state.inputs import Inputs, Training
 from dashboard.state.visit import Visit
-from trepan_core.models.options import MODEL_OPTIONS
+from trepan_core.models.options import MODEL_OPTIONS, ModelOptions
 
 if TYPE_CHECKING:
     from dashboard.state.intake import Intake
@@ -26,17 +27,7 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
     if inputs.training:
         _our_network(visit, inputs.training)
     elif inputs.model:
-        with st.container(horizontal=True, gap="xsmall"):
-            for file in inputs.model:
-                without = inputs.with_model(*(other for other in inputs.model if other != file))
-                st.button(
-                    f"**{markdown_text(file.name)}**",
-                    f"remove_{file.name}",
-                    help="Take this file out. Any file that you add joins these.",
-                    icon=":material/close:",
-                    icon_position="right",
-                    on_click=callback(visit.load, without),
-                )
+        model_files(inputs, visit.load)
     else:
         st.caption(
             "ONNX, skops, torch, safetensors, XGBoost, LightGBM, CatBoost or a zipped MLflow folder; pickle "
@@ -55,7 +46,9 @@ def model_card(visit: Visit, intake: "Intake | None") -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if inputs.model or inputs.options.predictions:
             with st.popover("Model options"):
-                _options(visit)
+                model_options(
+                    inputs.options, lambda name, value: visit.load(visit.inputs.with_options(**{name: value}))
+                )
         can_train = intake is not None and intake.label is not None and outputs is not None
         st.button(
             "Train a network instead" if inputs.model else "No model? Train a small network",
@@ -112,12 +105,22 @@ def _label_kind(visit: Visit, intake: "Intake | None") -> str | None:
     )
 
 
-def _options(visit: Visit) -> None:
+def model_files(inputs: Inputs, give: Callable[[Inputs], object]) -> None:
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        for file in inputs.model:
+            without = inputs.with_model(*(other for other in inputs.model if other != file))
+            st.button(
+                f"**{markdown_text(file.name)}**",
+                f"remove_{file.name}",
+                help="Take this file out. Any file that you add joins these.",
+                icon=":material/close:",
+                icon_position="right",
+                on_click=callback(give, without),
+            )
+
+
+def model_options(options: ModelOptions, change: Callable[[str, Any], object], prefix: str = "") -> None:
     """Only the model check offers trust, for the file that it names. The recipe's grid has some others."""
-
-    def change(name: str, value: Any) -> None:
-        visit.load(visit.inputs.with_options(**{name: value}))
-
     for name, option in MODEL_OPTIONS.items():
         if name not in ("trust", "predictions", "formulas", "order"):
-            option_control(option, getattr(visit.inputs.options, name), partial(change, name))
+            option_control(option, getattr(options, name), partial(change, name), prefix)

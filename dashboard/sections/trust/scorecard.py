@@ -1,16 +1,21 @@
 """The held-out figures of one tree."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard.charts.bars import ranking
+from dashboard.charts.bars import paired_ranking, ranking
 from dashboard.charts.fidelity import scores
 from dashboard.charts.frame import ACCENT, NEUTRAL
 from dashboard.charts.grids import confusion
 from dashboard.charts.tree_against_model import tree_against_model
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.figures import evidence_for
+from dashboard.sections.common.progress import worked_out
+from dashboard.state.workspace import Workspace
 from trepan_core.evaluation.cases import Cases
+from trepan_core.evaluation.importance import MOST_COLUMNS
 from trepan_core.evaluation.scorecard import Scorecard, constant_answer
 from trepan_core.phrases import counted, percent, reading_order
 from trepan_core.result import Explanation
@@ -58,7 +63,7 @@ def key_figures(explanation: Explanation, is_unseen: bool) -> None:
         grid.caption(f"{_NOT_THE_WORLD} Accuracy needs a label with answers of the tree's kind.")
 
 
-def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
+def fidelity_charts(workspace: Workspace, explanation: Explanation, cases: Cases | None) -> None:
     card, tree = explanation.held_out, explanation.tree
     names, colours = tree.target.legend, tree.target.colours
     left, right = st.columns(2)
@@ -106,19 +111,8 @@ def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
             matrix = card.confusion_matrix()[labels][:, labels]
             show_chart(confusion(matrix, picked[0]), "The confusion matrix of model and tree")
 
-    with _card(right, "Columns that the tree leans on", "Fidelity lost when a column is shuffled."):
-        if card.importance:
-            columns, losses = zip(*card.importance[:MOST_LINES], strict=True)
-            texts = [f"{100 * loss:z.1f} points" for loss in losses]
-            show_chart(
-                ranking(
-                    [tree.schema[name].title for name in columns], [max(loss, 0) for loss in losses], texts
-                ),
-                "The importance of each column",
-                "importance",
-            )
-        else:
-            st.caption("This tree tests no column.")
+    with _card(right, "Columns that matter", "Points of fidelity lost when a column is shuffled."):
+        _importance(workspace, explanation)
 
     what = "The typical miss" if card.ranges else "Fidelity"
     with _card(
@@ -132,6 +126,29 @@ def fidelity_charts(explanation: Explanation, cases: Cases | None) -> None:
 
 def _card(column: DeltaGenerator, title: str, caption: str) -> DeltaGenerator:
     return column.card(title, caption=caption, height="content")
+
+
+def _importance(workspace: Workspace, explanation: Explanation) -> None:
+    """The model's beside the tree's, so that what the tree leaves out shows."""
+    tree, study, ours = explanation.tree, workspace.study, dict(explanation.held_out.importance)
+    losses = {"The tree": ours}
+    if study and study.oracle.can_ask and len(study.check.features) <= MOST_COLUMNS:
+        measure = partial(study.importance, **vars(explanation.settings))
+        if theirs := worked_out(
+            workspace, "importance", lambda job: measure(progress=job.report), "Asking the model"
+        ):
+            losses["The model"] = theirs
+    names = {
+        name: max(one.get(name, 0) for one in losses.values()) for one in losses.values() for name in one
+    }
+    if not (shown := sorted(names, key=lambda name: -names[name])[:MOST_LINES]):
+        st.caption("This tree tests no column.")
+        return
+    points = {
+        who: [100 * one[name] if name in one else None for name in shown] for who, one in losses.items()
+    }
+    chart = paired_ranking([tree.schema[name].title for name in shown], points, if_none="not tested")
+    show_chart(chart, "The importance of each column", "importance")
 
 
 def _differences(card: Scorecard, names: list[str]) -> None:

@@ -21,7 +21,7 @@ LEGIBLE, ENTIRE = 16.1 / FONT_SIZE, 12.1 / FONT_SIZE
 STAGE, WHOLE_STAGE = Box(40, 156, 900, 516), Box(24, 76, 1_232, 600)
 _KICKER, _TITLE, _SHORT_TITLE = Box(40, 18, 1_200, 24), Box(40, 44, 1_200, 104), Box(40, 20, 1_200, 50)
 _OVERVIEW, _FIGURES, _FOOT = Box(970, 156, 270, 180), Box(970, 356, 270, 316), Box(40, 680, 760, 36)
-_BODY = Box(40, 110, 1_200, 550)
+BODY = Box(40, 110, 1_200, 550)
 
 
 class Stage:
@@ -77,7 +77,7 @@ class Stage:
 
     def words(self, title: str, *paragraphs: Paragraph) -> Slide:
         heading = Text.fitted(_SHORT_TITLE._replace(top=40), Paragraph(title, 40, "bold"))
-        return Slide(heading, [Text.fitted(_BODY, *paragraphs)])
+        return Slide(heading, [Text.fitted(BODY, *paragraphs)])
 
     def _foot(self, diagram: Diagram) -> Text:
         """What must stand wherever the tree does."""

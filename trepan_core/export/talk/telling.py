@@ -5,6 +5,7 @@ from itertools import islice
 
 from trepan_core.export.pictures.diagram import Diagram
 from trepan_core.export.story import LIMITS, Story
+from trepan_core.export.talk.auditing import audit_slides
 from trepan_core.export.talk.slides import Paragraph, Slide
 from trepan_core.export.talk.staging import ENTIRE, LEGIBLE, MOST_TOLD, STAGE, WHOLE_STAGE, Stage
 from trepan_core.phrases import counted, percent
@@ -21,6 +22,7 @@ def story_slides(story: Story) -> list[Slide]:
         _opening(stage),
         *_whole_tree(stage),
         *(slide for leaf in leaves[:MOST_TOLD] for slide in _rule(stage, leaf, seen)),
+        *(slide for audit in story.audits for slide in audit_slides(stage, audit)),
         _closing(stage, leaves[MOST_TOLD:]),
     ]
 
