@@ -70,7 +70,13 @@ def trained(estimator: object, rows: pd.DataFrame, labels: pd.Series) -> Pipelin
 
 
 def make_case(path: Path, kind: str, split: int = 0, numbers: bool = False) -> Case:
-    train, test, labels, _ = train_test_split(*labelled_rows(path), test_size=0.3, random_state=split)
+    return case_of(path.stem, *labelled_rows(path), kind, split, numbers)
+
+
+def case_of(
+    name: str, rows: pd.DataFrame, labels: pd.Series, kind: str, split: int, numbers: bool = False
+) -> Case:
+    train, test, labels, _ = train_test_split(rows, labels, test_size=0.3, random_state=split)
     if kind == "gbm":
         boosting = HistGradientBoostingRegressor if numbers else HistGradientBoostingClassifier
         estimator = boosting(max_iter=60, early_stopping=False, random_state=0)
@@ -80,7 +86,7 @@ def make_case(path: Path, kind: str, split: int = 0, numbers: bool = False) -> C
             hidden_layer_sizes=(64, 32), alpha=alpha, max_iter=iterations, random_state=0
         )
         estimator = TransformedTargetRegressor(network, transformer=StandardScaler()) if numbers else network
-    return Case(path.stem, train, test, trained(estimator, train, labels))
+    return Case(name, train, test, trained(estimator, train, labels))
 
 
 def cases_from_arguments(

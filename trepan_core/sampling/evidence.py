@@ -105,10 +105,9 @@ class Evidence:
             self.probabilities = _extended(self.probabilities, probabilities)
         return rows
 
-    def give_real_rows(self, share: float) -> None:
-        """Of the weight; the synthetic rows get the rest."""
-        for part, due in zip(np.split(self.weights, [self.n_real]), (share, 1 - share), strict=True):
-            part *= due / part.sum()
+    def reweigh_synthetic_rows(self, factor: float) -> None:
+        self.weights[self.n_real :] *= factor
+        self.weights /= self.weights.sum()
 
     def move_threshold(self, column: int, cut: int, threshold: float, beside: np.ndarray) -> None:
         """Every mask that uses it moves with it. `beside` are the rows in the bins on its two sides."""

@@ -1,58 +1,51 @@
-"""How far to trust the synthetic rows, judged on real rows set aside.
+"""How far to trust the synthetic rows, judged on the real ones.
 
-Where the data obey hard constraints, as boards do, synthetic rows break them, and the model may answer
-quite differently there. A tree grown from such rows would describe the model where no real row ever is.
+Where the data obey hard rules, as boards do, synthetic rows break them, and the model may answer quite
+differently there. A tree grown from such rows would describe the model where no real row ever is.
 """
-
-from functools import cache
 
 import numpy as np
 
 from trepan_core.growth.refined.moves import Moves
 from trepan_core.growth.search.objective import Objective, representatives
-from trepan_core.growth.search.tree import Leaf
+from trepan_core.growth.search.tree import Leaf, Subtree
 from trepan_core.sampling.evidence import Evidence
+from trepan_core.tables.subsets import sample_of
 
-_FOLDS = 3
-_LEAVES = 16
-_MOST_ROWS = 4_000
-_MOST, _NEARLY_ALL = 0.6, 0.97
-_DEVIATIONS = 2
+_FOLDS, _LEAVES, _MOST_CONDITIONS = 4, 16, 5
+_REAL_ROWS, _SYNTHETIC_ROWS = 2_000, 4_000
+_STEEPNESS, _LEAST_TRUST = 16, 0.003
+_CLEARLY = 1.0
+"""In standard errors."""
 
 
-def best_real_share(evidence: Evidence, most_conditions: int, rng: np.random.Generator) -> float | None:
-    """More of the weight for the real rows, if quick trees then imitate the model clearly better on them."""
-    # Merging copies keeps a row from being judged by a tree that has seen its twin.
-    parts = np.split(evidence.everywhere, [evidence.n_real])
-    (real, real_costs), (synthetic, synthetic_costs) = (
-        representatives(evidence, part, _MOST_ROWS, rng) for part in parts
+def synthetic_trust(evidence: Evidence, most_conditions: int, rng: np.random.Generator) -> float:
+    """The share of their weight that the synthetic rows should keep.
+
+    Quick trees grow from each kind of row alone, and are judged on real rows that they have not seen.
+    """
+
+    def objective(rows: np.ndarray, most: int) -> Objective:
+        # Merging copies keeps a row from being judged by a tree that has seen its twin.
+        some, costs = representatives(evidence, rows, most, rng)
+        return Objective(evidence.target, evidence.binned[some], evidence.answers[some], costs / costs.sum())
+
+    def quick_tree(sample: Objective, rows: np.ndarray) -> Subtree:
+        price = float(np.square(sample.costs).sum()) / 2
+        moves = Moves(sample, evidence.bins.layout, min(most_conditions, _MOST_CONDITIONS), price, rng)
+        return moves.tune(moves.grow(Leaf(sample.best_answer(rows)), rows, _LEAVES), rows)
+
+    real = objective(np.arange(evidence.n_real), _REAL_ROWS)
+    synthetic = objective(
+        sample_of(np.arange(evidence.n_real, len(evidence)), _SYNTHETIC_ROWS), _SYNTHETIC_ROWS
     )
-    rows = np.concatenate([real, synthetic])
-    folds = np.concatenate([rng.permutation(len(real)) % _FOLDS, np.full(len(synthetic), -1)])
-
-    @cache
-    def losses(share: float, most: int) -> np.ndarray:
-        """What each real row costs a tree that has not seen it, when the real rows have this share."""
-        weights = real_costs * share / real_costs.sum(), synthetic_costs * (1 - share) / synthetic_costs.sum()
-        objective = Objective(
-            evidence.target, evidence.binned[rows], evidence.answers[rows], np.concatenate(weights)
-        )
-        moves = Moves(objective, evidence.bins.layout, most, float(np.square(objective.costs).sum()) / 2, rng)
-        unseen = np.zeros(len(rows))
-        for fold in range(_FOLDS):
-            seen = folds != fold
-            unseen += objective.losses(moves.grow(Leaf(objective.best_answer(seen)), seen, _LEAVES)) * ~seen
-        return unseen[: len(real)] * real_costs
-
-    usual = float(evidence.weights[: evidence.n_real].sum())
-    # Single conditions are quick, and clear most tables. Longer tests gain more from synthetic rows.
-    if all(_clearly_less(losses(_NEARLY_ALL, most), losses(usual, most)) for most in (1, most_conditions)):
-        shares = (max(share, usual) for share in (_MOST, _NEARLY_ALL))
-        return min(shares, key=lambda share: losses(share, most_conditions).sum())
-    return None
-
-
-def _clearly_less(losses: np.ndarray, others: np.ndarray) -> bool:
-    """A sign test, with each row weighted by the difference that it makes."""
-    saved = others - losses
-    return bool(saved.sum() > _DEVIATIONS * np.sqrt(np.square(saved).sum()))
+    by_synthetic = real.losses(quick_tree(synthetic, synthetic.everywhere)) * real.costs
+    by_real, folds = np.zeros(len(real.costs)), rng.permutation(len(real.costs)) % _FOLDS
+    for fold in range(_FOLDS):
+        by_real += real.losses(quick_tree(real, folds != fold)) * real.costs * (folds == fold)
+        extra = (by_real - by_synthetic)[folds <= fold]
+        error = float(np.sqrt(np.square(extra).sum()))
+        if extra.sum() >= _CLEARLY * error:
+            return 1.0  # Most tables end here, after one fold.
+    ratio = (by_real.sum() + error) / (by_synthetic.sum() + error)
+    return float(np.clip(ratio**_STEEPNESS, _LEAST_TRUST, 1))

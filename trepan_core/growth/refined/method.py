@@ -5,7 +5,7 @@ from threading import Event
 import numpy as np
 
 from trepan_core.binning.masks import MaskTest, Region
-from trepan_core.growth.refined.calibration import best_real_share
+from trepan_core.growth.refined.calibration import synthetic_trust
 from trepan_core.growth.refined.pricing import item_price, least_price
 from trepan_core.growth.refined.proposal import propose
 from trepan_core.growth.refined.refinement import Refinement
@@ -38,10 +38,10 @@ class Refined:
     def prepare(self) -> None:
         evidence = self._evidence
         self._sampler.draw_pool(self._settings.min_examples_per_node)
-        if len(evidence) > evidence.n_real and (
-            share := best_real_share(evidence, self._settings.max_conditions, self._rng)
-        ):
-            evidence.give_real_rows(share)
+        if len(evidence) > evidence.n_real:
+            evidence.reweigh_synthetic_rows(
+                synthetic_trust(evidence, self._settings.max_conditions, self._rng)
+            )
         self._price = self._price_in(Leaf(0), _EXPECTED_LOSS)
 
     def top_up(self, region: Region, rows: np.ndarray) -> np.ndarray:

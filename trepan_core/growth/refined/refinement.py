@@ -17,12 +17,13 @@ from trepan_core.settings import Settings
 
 _BATCH = 2
 """Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
-_REGROWTHS = {"classes": 40, "numbers": 28}
+_REGROWTHS = {"classes": 16, "numbers": 16}
 _MOST_REGROWTHS = 128
 _LARGEST_REGROWN = 16
 _OTHER_COLUMNS = 48
 _PROMOTE = 0.85
 _BAN = 0.6
+_REGROWTH_ROWS = 12_000
 
 
 class Refinement:
@@ -113,6 +114,8 @@ def _some_columns(layout: Layout, used: set[int], rng: np.random.Generator) -> L
 def _regrown(moves: Moves, fork: Fork, reach: np.ndarray) -> Subtree:
     """A subtree with one more leaf, from another start: a child's test, or one on other columns."""
     rng, start = moves.rng, Leaf(0)
+    moves = replace(moves, objective=moves.objective.within(reach, _REGROWTH_ROWS, rng))
+    reach = moves.objective.everywhere
     below = [child.test for child in (fork.yes, fork.no) if isinstance(child, Fork)]
     promoted = (
         Fork(below[rng.integers(len(below))], start, start) if below and rng.random() < _PROMOTE else None

@@ -26,8 +26,8 @@ class Objective:
         self.target, self.binned, self.answers, self.costs = target, binned, answers, costs
         self.everywhere = np.ones(len(answers), bool)
         self._short_costs = costs.astype(np.float32)
-        columns = np.ascontiguousarray(binned.T)
-        held = lru_cache(256)(lambda mask: holds(columns[mask.column], mask.bits))
+        column = lru_cache(256)(lambda at: np.ascontiguousarray(binned[:, at]))
+        held = lru_cache(256)(lambda mask: holds(column(mask.column), mask.bits))
         self.passes = lru_cache(1024)(partial(_passes, held))
         self.losses_of = lru_cache(256)(partial(target.losses, answers))
         self._fork_losses: WeakKeyDictionary[Fork, np.ndarray] = WeakKeyDictionary()
@@ -42,6 +42,11 @@ class Objective:
         order = rng.permutation(len(self.costs))
         rows, costs = thin(order, self.costs, most, rng.random())
         return type(self)(self.target, self.binned[rows], self.answers[rows], costs)
+
+    def within(self, reach: np.ndarray, most: int, rng: np.random.Generator) -> Self:
+        """About `most` of some rows. Work on a subtree is far quicker on these alone."""
+        rows, costs = thin(np.flatnonzero(reach), self.costs, most, rng.random())
+        return type(self)(self.target, self.binned.take(rows, axis=0), self.answers.take(rows), costs)
 
     def losses(self, node: Subtree) -> np.ndarray:
         """For every row, its loss if it came here."""

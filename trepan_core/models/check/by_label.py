@@ -17,7 +17,7 @@ _OF_THE_MERIT = 1 / 3
 _TOGETHER = ("layout", "order", "inputs", "scaled")
 _NOT_FOR_THE_LABEL = ("text", "dates", "sparse")
 _ROWS_SEARCHED = 300
-_MOST_STARTS = 150
+_MOST_STARTS, _MOST_GAPS_APART = 150, 5
 _DRAFTS_FOR_GUESSES, _DRAFTS_OTHERWISE = 600, 80
 
 
@@ -29,6 +29,7 @@ def likeliest_way(trials: Trials, label: Label, start: Trial, fixed: Collection[
     n_drafts = _DRAFTS_FOR_GUESSES if is_guessing else _DRAFTS_OTHERWISE
     width = len(start.recipe.inputs.value)
     budget = Budget(min(n_drafts, 8 + 100 * n_drafts // width), trials.budget.rows)
+    gaps = [key for key, choice in start.choices.items() if choice.word == "gaps" and choice.column]
     few, their_label = trials.on(some, budget), label.on(some)
 
     @cache
@@ -40,6 +41,8 @@ def likeliest_way(trials: Trials, label: Label, start: Trial, fixed: Collection[
         # A function prepares its own rows.
         is_ours = choice.is_open or not trials.facts.signature.is_function
         is_likely = not (choice.numbering and choice.option == "one_hot")
+        # Among many columns with gaps, a filling shows when it is tried on all of them.
+        is_likely &= choice.is_open or choice.key not in gaps or len(gaps) <= _MOST_GAPS_APART
         return is_ours and is_likely and choice.word not in (*fixed, *_NOT_FOR_THE_LABEL)
 
     def is_better(rival: Trial, best: Trial) -> bool:
