@@ -5,6 +5,8 @@ python -m benchmarks.fidelity --splits 1 2 3      other train/test splits
 python -m benchmarks.fidelity a.csv b.csv:gbm     your own tables, with the label last
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.stats import gmean
@@ -13,11 +15,15 @@ from benchmarks import peers
 from benchmarks.cases import MODEL_KINDS, Case, cases_from_arguments
 from benchmarks.timing import timed
 from trepan_core import TrepanClassifier
-from trepan_core.settings import DEFAULTS
 
 SEEDS = (0, 1, 2)
-DEFAULT = DEFAULTS.max_conditions
-CONDITIONS = (1, DEFAULT, 7)
+RUNS: dict[str, dict[str, Any]] = {
+    "1 condition": {"max_conditions": 1},
+    "default": {},
+    "7": {"max_conditions": 7},
+    "pairs": {"pairs": True},
+    "7, pairs": {"max_conditions": 7, "pairs": True},
+}
 
 
 def measure(case: Case) -> dict[str, float]:
@@ -32,18 +38,16 @@ def measure(case: Case) -> dict[str, float]:
         "Trustee": disagreement(trustee),
         "ConTree": disagreement(peers.contree(case)),
     }
-    seconds = {}
-    for most in CONDITIONS:
+    for name, settings in RUNS.items():
         runs = [
-            timed(TrepanClassifier(case.model, max_conditions=most, random_state=seed).fit, case.train)
+            timed(TrepanClassifier(case.model, random_state=seed, **settings).fit, case.train)
             for seed in SEEDS
         ]
-        row[f"ours {most}"] = np.mean([disagreement(fitted.predict) for fitted, _ in runs])
-        seconds[most] = np.mean([taken for _, taken in runs])
-    sizes = [fitted.tree_.n_conditions for fitted, _ in runs]
-    row["conditions"] = np.mean(sizes)
-    row["equal CART"] = np.mean([min(map(disagreement, peers.carts(case, size + 1))) for size in sizes])
-    return row | {"fit s": seconds[DEFAULT], "model s": model_seconds(case), "Trustee s": trustee_seconds}
+        row[name] = np.mean([disagreement(fitted.predict) for fitted, _ in runs])
+        row[f"{name} s"] = np.mean([taken for _, taken in runs])
+        sizes = [fitted.tree_.n_items for fitted, _ in runs]
+        row[f"{name} CART"] = np.mean([min(map(disagreement, peers.carts(case, size + 1))) for size in sizes])
+    return row | {"model s": model_seconds(case), "Trustee s": trustee_seconds}
 
 
 def model_seconds(case: Case) -> float:
@@ -64,22 +68,20 @@ def summarise(table: pd.DataFrame) -> None:
         return gmean((ours + 0.5) / (theirs + 0.5))
 
     best = table[["CART", "Trustee", "ConTree"]].min(axis=1)
-    for most in CONDITIONS:
-        print(f"disagreement ÷ best peer's, max_conditions={most}: {ratio(table[f'ours {most}'], best):.3f}")
-    print(
-        f"÷ CART's at equal conditions, max_conditions=7: {ratio(table['ours 7'], table['equal CART']):.3f}"
-    )
-    behind = table[f"ours {DEFAULT}"] - best
-    print(f"worst table, default settings: {behind.idxmax()}, {behind.max():+.1f} points on its best peer")
-    times = table["fit s"] / table["Trustee s"]
-    print(f"fit time ÷ Trustee's: {gmean(times):.2f} (worst {times.max():.2f}, on {times.idxmax()})")
+    for name in RUNS:
+        times, behind = table[f"{name} s"] / table["Trustee s"], table[name] - best
+        print(
+            f"{name}: ÷ best peer {ratio(table[name], best):.3f}, ÷ CART with as many items "
+            f"{ratio(table[name], table[f'{name} CART']):.3f}, time ÷ Trustee's {gmean(times):.3f} "
+            f"({times.max():.2f} on {times.idxmax()}), worst {behind.max():+.1f} points on {behind.idxmax()}"
+        )
 
 
 def main() -> None:
     rows = {}
     for cases in cases_from_arguments(__doc__, MODEL_KINDS):
         if not rows:
-            TrepanClassifier(cases[0].model).fit(cases[0].train)  # loads the kernels
+            TrepanClassifier(cases[0].model, pairs=True).fit(cases[0].train)  # loads the kernels
         rows[cases[0].name] = pd.DataFrame(map(measure, cases)).mean()
         print(f"measured {cases[0].name}", flush=True)
     results = pd.DataFrame(rows).T

@@ -121,6 +121,7 @@ class TrepanClassifier(ClassifierMixin, _Trepan):
         positive: Category | None = None,
         outputs: str | None = None,
         shape: str = DEFAULTS.shape,
+        pairs: bool = DEFAULTS.pairs,
     ) -> None:
         self.model = model
         self.max_nodes = max_nodes
@@ -136,6 +137,7 @@ class TrepanClassifier(ClassifierMixin, _Trepan):
         self.positive = positive
         self.outputs = outputs
         self.shape = shape
+        self.pairs = pairs
 
     @property
     def classes_(self) -> np.ndarray:
@@ -174,6 +176,7 @@ class TrepanRegressor(RegressorMixin, _Trepan):
         random_state: int | None = DEFAULTS.random_state,
         probability_of: Category | None = None,
         shape: str = DEFAULTS.shape,
+        pairs: bool = DEFAULTS.pairs,
     ) -> None:
         self.model = model
         self.max_nodes = max_nodes
@@ -186,6 +189,7 @@ class TrepanRegressor(RegressorMixin, _Trepan):
         self.random_state = random_state
         self.probability_of = probability_of
         self.shape = shape
+        self.pairs = pairs
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Fidelity; or, given y, the tree's R² on it."""

@@ -85,11 +85,22 @@ class Settings:
         "'list' gives rules that are tried in turn, each with its conditions joined by 'and'.",
         choices=("tree", "list"),
     )
+    pairs: bool = option(
+        False,
+        "switch",
+        "Conditions on two columns",
+        "Let a condition compare two number columns, as in Amount > 0.8 × Price.",
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
         if (self.shape, self.method) == ("list", "paper"):
             raise SettingsError("The paper method grows only trees. For a list, use the refined method.")
+        if self.pairs and self.method == "paper":
+            raise SettingsError(
+                f"The paper method tests one column at a time. For {mention('pairs')}, use the refined "
+                "method."
+            )
         if self.probability_of is not None and self.threshold is not None:
             raise SettingsError(
                 f"A tree of a probability has no cut-off. Give {mention('threshold')} or "
@@ -110,5 +121,5 @@ DEFAULTS = Settings()
 PRESETS = {
     "Readable": Settings(max_nodes=15, max_conditions=3),
     "Balanced": DEFAULTS,
-    "Closest": Settings(max_nodes=63, max_conditions=7),
+    "Closest": Settings(max_nodes=63, max_conditions=7, pairs=True),
 }

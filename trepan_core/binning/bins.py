@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
 from trepan_core.binning.thresholds import readable_thresholds
-from trepan_core.tables.coding import Coding
+from trepan_core.tables.coding import Coding, ColumnCoding
+from trepan_core.tables.pairs import Pair
 from trepan_core.tables.schema import Category, Column, Schema
 
 WIDTH = 64
@@ -27,6 +28,8 @@ class Layout(NamedTuple):
     sizes: np.ndarray
     """The number of bins in use; 0 for a column that may not be tested."""
     is_category: np.ndarray
+    surcharges: np.ndarray
+    """What a condition on it costs beyond one item. Only a pair has any."""
     may_grade: bool = False
     """Whether a test may count two bounds of one column, as in "at least 2 of x > 1, x > 5 and …"."""
 
@@ -34,6 +37,24 @@ class Layout(NamedTuple):
         sizes = self.sizes.copy()
         sizes[list(columns)] = 0
         return self._replace(sizes=sizes)
+
+    def take(self, columns: np.ndarray) -> "Layout":
+        return Layout(
+            self.sizes[columns], self.is_category[columns], self.surcharges[columns], self.may_grade
+        )
+
+
+class PairColumn(NamedTuple):
+    """One more binned column, made of two of the table's."""
+
+    own: int
+    other: int
+    pair: Pair
+    coding: ColumnCoding
+    """The range within which its thresholds may move."""
+
+    def values_in(self, values: np.ndarray, rows: Any = slice(None)) -> np.ndarray:
+        return self.pair.difference(values[rows, self.own], values[rows, self.other])
 
 
 class Bins:
@@ -65,16 +86,42 @@ class Bins:
                 cuts = readable_thresholds(coding.columns[index], values[:, index], MOST_CUTS, stakes)
                 self.thresholds[index, : len(cuts)] = cuts
             sizes.append(len(cuts) + 2)
-        self.layout = Layout(np.array(sizes), is_category).without(exclude)
+        self.layout = Layout(np.array(sizes), is_category, np.zeros(len(sizes))).without(exclude)
+        self.pairs: dict[int, PairColumn] = {}
+        """By their places, which follow those of the table's columns."""
         self.schema = Schema(tuple(columns))
         """Lists only the categories with bins of their own, so a tree never holds a table's identifiers."""
 
     def of(self, values: np.ndarray) -> np.ndarray:
         """The bin of every value."""
-        binned = bin_numbers(values, self.thresholds, np.flatnonzero(~self.layout.is_category))
+        binned = bin_numbers(
+            values, self.thresholds, np.flatnonzero(~self.layout.is_category[: values.shape[1]])
+        )
         for index, bin_of_code in self._bin_of_code.items():
             binned[:, index] = bin_of_code[np.fmin(values[:, index], len(bin_of_code) - 1).astype(np.intp)]
-        return binned
+        return np.hstack([binned, self.of_pairs(values, [*self.pairs])]) if self.pairs else binned
+
+    def of_pairs(self, values: np.ndarray, places: list[int]) -> np.ndarray:
+        """One that is out of use is not worked out."""
+        binned = np.zeros((len(places), len(values)), np.uint8)
+        for bins, place in zip(binned, places, strict=True):
+            if self.layout.sizes[place]:
+                differences = self.pairs[place].values_in(values)[:, None]
+                bins[:] = bin_numbers(differences, self.thresholds[place : place + 1], np.zeros(1, np.intp))[
+                    :, 0
+                ]
+        return binned.T
+
+    def add_pair(self, column: PairColumn, cuts: np.ndarray, surcharge: float) -> int:
+        place, (sizes, is_category, surcharges, _) = len(self.thresholds), self.layout
+        self.thresholds = np.vstack(
+            [self.thresholds, np.pad(cuts, (0, WIDTH - len(cuts)), constant_values=np.inf)]
+        )
+        self.layout = Layout(
+            np.append(sizes, len(cuts) + 2), np.append(is_category, False), np.append(surcharges, surcharge)
+        )
+        self.pairs[place] = column
+        return place
 
 
 def _known_codes(codes: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Tests over binned rows: the form in which they are searched for and sampled under."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,10 @@ class MaskTest(NamedTuple):
         """Whether it is neither an "all of" nor an "any of"."""
         return 1 < self.m < self.n
 
+    def as_array(self) -> np.ndarray:
+        """For a kernel. `np.array` takes four times as long over named tuples."""
+        return np.fromiter(chain.from_iterable(self.masks), np.int64).reshape(-1, 2)
+
     def negated(self) -> "MaskTest":
         return MaskTest(
             self.n - self.m + 1, tuple(Mask(column, EVERY_BIN ^ bits) for column, bits in self.masks)
@@ -53,7 +58,7 @@ class MaskTest(NamedTuple):
 
     def met(self, binned: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """How many of the conditions each of the rows meets."""
-        return count_met(binned, rows, np.array(self.masks, np.int64))
+        return count_met(binned, rows, self.as_array())
 
     def passes(self, binned: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return self.met(binned, rows) >= self.m
@@ -78,3 +83,11 @@ def count_met(binned: np.ndarray, rows: np.ndarray, masks: np.ndarray) -> np.nda
             count += (masks[index, 1] >> bins[np.uintp(masks[index, 0])]) & 1
         met[place] = count
     return met
+
+
+@njit(nogil=True, cache=True)
+def occupied_bins(binned: np.ndarray, rows: np.ndarray, column: int) -> int:
+    bits = 0
+    for row in rows:
+        bits |= 1 << np.int64(binned[row, column])
+    return bits

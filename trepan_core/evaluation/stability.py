@@ -13,6 +13,7 @@ from trepan_core.tables.schema import Rows
 from trepan_core.tables.subsets import sample_of
 from trepan_core.targets.scores import Miss, Score, Share
 from trepan_core.tree import Condition, Tree
+from trepan_core.tree.routing import meet_all
 
 _SAME_CONDITION = 0.8
 _COMPARED_ROWS = 1_000
@@ -77,12 +78,11 @@ class _Family:
 def recurring_conditions(trees: list[Tree], rows: Rows) -> tuple[Recurrence, ...]:
     """Most recurrent first, each named by its first appearance."""
     cells = trees[0].schema.select(rows, trees[0].schema.names)
-    families: dict[str, list[_Family]] = {}
+    families: dict[frozenset[str], list[_Family]] = {}
     for number, tree in enumerate(trees):
         for condition in dict.fromkeys(condition for test in tree.tests for condition in test.conditions):
-            plain = tree.schema[condition.column].plain(cells[condition.column])
-            held = np.array([condition.holds(cell) for cell in plain])
-            relatives = families.setdefault(condition.column, [])
+            held = meet_all((condition,), tree.schema, cells)
+            relatives = families.setdefault(frozenset(condition.subject.columns), [])
             family = max(relatives, key=lambda family: _overlap(family.held, held), default=None)
             if family is None or _overlap(family.held, held) < _SAME_CONDITION:
                 relatives.append(family := _Family(condition, held))

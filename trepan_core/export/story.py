@@ -12,6 +12,7 @@ from trepan_core.result import Explanation
 from trepan_core.targets import Numbers
 from trepan_core.targets.scores import Miss, Score
 from trepan_core.tree import Node, Tree
+from trepan_core.tree.conditions import columns_in
 from trepan_core.tree.rules import Rule
 
 _ONE_BREATH = 170
@@ -88,7 +89,7 @@ class Story:
         *earlier, last = tree.tests_to(leaf)
         if len(words := " and ".join(Rule.of([last], tree.schema).parts(brief=True))) <= longest:
             return f"After {counted(len(earlier), 'other test')} on this path: if {words}, {answer}."
-        names = [*dict.fromkeys(tree.schema[one.column].title for one in last.conditions)]
+        names = [tree.schema[name].title for name in columns_in(last.conditions)]
         return f"After a last test of {joined(names, 'and')}, {answer}."
 
     def figures(self, leaf: Node) -> list[Figure]:

@@ -10,6 +10,7 @@ from trepan_core.phrases import counted, percent
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.settings import Settings
 from trepan_core.tree import Stop, Test, Tree
+from trepan_core.tree.conditions import columns_in
 from trepan_core.tree.nodes import ROOT
 
 
@@ -113,4 +114,4 @@ def _size(tree: Tree) -> str:
 
 
 def _columns_of(test: Test) -> frozenset[str]:
-    return frozenset(condition.column for condition in test.conditions)
+    return frozenset(columns_in(test.conditions))

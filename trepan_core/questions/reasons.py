@@ -14,6 +14,7 @@ from trepan_core.questions.voice import Voice
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.targets.scores import Share
 from trepan_core.targets.target import Answer
+from trepan_core.tree.conditions import columns_in
 from trepan_core.tree.rules import facts_about
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 16_000, 3_000, 600_000
@@ -42,7 +43,7 @@ class Reasons:
         covered = test.passes(self._held_out, everywhere) if test.n else np.ones(len(everywhere), bool)
         agreement = Share.of(goal.is_met(self._held_out_answers[covered]))
         conditions = as_test(test, self._bins).conditions
-        plain = {one.column: voice.schema[one.column].plain(cells[one.column])[0] for one in conditions}
+        plain = {name: voice.schema[name].plain(cells[name])[0] for name in columns_in(conditions)}
         return Reason(
             voice.prediction(answer),
             conditions,

@@ -88,7 +88,7 @@ class Sufficiency:
 
     def _longer(self, masks: tuple[Mask, ...]) -> list[Candidate]:
         """The few best rules with one more condition."""
-        sizes, is_category, _ = self.layout
+        sizes, is_category, *_ = self.layout
         sums = histograms(self.binned, self._rows(masks), self.weights, self.agrees)
         bits, masses, agreements, scores = best_conditions(
             sums, self.own, sizes, is_category, self._row_weight

@@ -1,14 +1,15 @@
 """Every row that the model has been asked about, with its answer and its weight."""
 
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 import numpy as np
 
-from trepan_core.binning.bins import Bins
+from trepan_core.binning.bins import Bins, PairColumn
 from trepan_core.binning.masks import MaskTest
 from trepan_core.models.answers import Answers, RealRows
 from trepan_core.settings import Settings
-from trepan_core.tables.coding import encode_table, positions_of
+from trepan_core.tables.coding import ColumnCoding, encode_table, positions_of
 from trepan_core.tables.extremes import covering
 from trepan_core.tables.one_hot import column_groups
 from trepan_core.tables.schema import Rows, Schema
@@ -34,7 +35,7 @@ class Answering(Protocol):
 class Evidence:
     """The real rows come first. Weights sum to 1, and a node's share of them is its reach.
 
-    A set of rows is an array of their positions. Only the last three methods change anything.
+    A set of rows is an array of their positions. Only the last four methods change anything.
     """
 
     def __init__(self, real: RealRows, oracle: Answering, settings: Settings) -> None:
@@ -77,6 +78,13 @@ class Evidence:
     def divide(self, test: MaskTest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return test.divide(rows, self.binned)
 
+    def values_of(self, column: int, rows: np.ndarray) -> np.ndarray:
+        pair = self.bins.pairs.get(column)
+        return pair.values_in(self.values, rows) if pair else self.values[rows, column]
+
+    def coding_of(self, column: int) -> ColumnCoding:
+        return self.bins.pairs[column].coding if column in self.bins.pairs else self.coding.columns[column]
+
     def _read(self, answers: Answers) -> tuple[np.ndarray, np.ndarray | None]:
         if answers.probabilities is None or not isinstance(self.target, Classes):
             return self.target.read(answers), None
@@ -112,7 +120,15 @@ class Evidence:
     def move_threshold(self, column: int, cut: int, threshold: float, beside: np.ndarray) -> None:
         """Every mask that uses it moves with it. `beside` are the rows in the bins on its two sides."""
         self.bins.thresholds[column, cut] = threshold
-        self.binned[beside, column] = cut + 1 + (self.values[beside, column] > threshold)
+        self.binned[beside, column] = cut + 1 + (self.values_of(column, beside) > threshold)
+
+    def add_pairs(
+        self, pairs: Iterable[tuple[PairColumn, np.ndarray]], surcharge: float, retired: Collection[int] = ()
+    ) -> None:
+        """Each comes with its thresholds. The `retired` ones may no longer be tested."""
+        self.bins.layout = self.bins.layout.without(retired)
+        if places := [self.bins.add_pair(pair, cuts, surcharge) for pair, cuts in pairs]:
+            self.binned = np.hstack([self.binned, self.bins.of_pairs(self.values, places)])
 
 
 def _extended(array: np.ndarray, more: np.ndarray) -> np.ndarray:

@@ -10,12 +10,12 @@ from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.neighbours import Neighbours
 
 # By the kind of target. A number says more than a class, and varies even among near neighbours.
-_POOL = {"classes": 60, "numbers": 30}
+_POOL = {"classes": 36, "numbers": 30}
 """The root starts with this many times MIN_EXAMPLES_PER_NODE."""
 _NEIGHBOURS = {"classes": 50, "numbers": 15}
+_REAL_WEIGHT = {"classes": 6, "numbers": 10}
 _MOST_POOL_ROWS = 400_000
 _MOST_POOL_CELLS = 12_000_000
-_REAL_WEIGHT = 10
 _SPREAD = 2.4
 _NARROWING = 0.2
 """As in a kernel density, steps shorten with the number of rows to this power."""
@@ -23,6 +23,8 @@ _SWAP = 0.35
 _PAIRS = 3
 _POINT_MASS = 0.2
 _TOP_UP_TRIES = 6
+_SPARE = 2
+"""Times the floor, which a top-up draws beyond its need. The nodes below then seldom call the model again."""
 _DICE = 2**16
 _RARE = 0.25
 """Each class gets at least this much of an equal share of the pool."""
@@ -46,6 +48,7 @@ class NearbySampler:
     def __init__(self, evidence: Evidence, rng: np.random.Generator) -> None:
         self._evidence = evidence
         self._rng = rng
+        self._real_weight = _REAL_WEIGHT[evidence.target.kind]
         self._domains = _domains(evidence)
         self._neighbours: Neighbours | None = None
         self._origins = np.arange(evidence.n_real)
@@ -56,6 +59,7 @@ class NearbySampler:
         evidence, lacking = self._evidence, floor - len(rows)
         if lacking <= 0:
             return rows
+        lacking += _SPARE * floor
         found, starts = [], []
         for attempt in range(_TOP_UP_TRIES):
             # Moving a short way from the region's own rows stays inside it often enough, however deep it is.
@@ -75,7 +79,7 @@ class NearbySampler:
         values, start = np.concatenate(found), np.concatenate(starts)
         if len(synthetic):
             return np.append(real, self._add(values, start, synthetic))
-        return self._add(values, start, real, np.full(len(values), 1 / _REAL_WEIGHT))
+        return self._add(values, start, real, np.full(len(values), 1 / self._real_weight))
 
     def draw(self, count: int) -> np.ndarray:
         """Rows from anywhere near the data, which do not join the evidence."""
@@ -94,7 +98,7 @@ class NearbySampler:
         shares = np.bincount(labels) / len(real)
         boost = np.maximum(1, _RARE / np.count_nonzero(shares) / shares[labels])
         start = self._pick(real, boost, count)
-        self._add(self._move(start, 1.0), start, real, boost.mean() / boost[start] / _REAL_WEIGHT)
+        self._add(self._move(start, 1.0), start, real, boost.mean() / boost[start] / self._real_weight)
 
     def _add(
         self, values: np.ndarray, start: np.ndarray, beside: np.ndarray, weights: np.ndarray | None = None

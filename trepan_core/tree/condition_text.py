@@ -1,12 +1,13 @@
 """Conditions and tests in plain words, in the table's names or else the audience's."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from trepan_core.phrases import joined, number_words, value_words, with_unit
 from trepan_core.tables.dates import moment_at
+from trepan_core.tables.pairs import Pair
 from trepan_core.tables.schema import Category, Column, Schema, as_category
 from trepan_core.tree.conditions import Condition, Op, Test
 
@@ -41,8 +42,12 @@ def plain_words(cell: Any, column: Column, will_do: Callable[[float], bool] | No
         return "missing"
     if column.kind != "number":
         return cell_words(cell) if column.dates else category_words(cell, column)
-    shorter = (float(f"{cell:.{digits}g}") for digits in range(max(3, len(f"{abs(cell):.0f}")), 17))
-    return number_in(next(filter(will_do, shorter), cell) if will_do else cell, column)
+    return number_in(next(filter(will_do, shortened(cell)), cell) if will_do else cell, column)
+
+
+def shortened(number: float) -> Iterator[float]:
+    """With three digits or all its whole ones, and then with one more each time."""
+    return (float(f"{number:.{digits}g}") for digits in range(max(3, len(f"{abs(number):.0f}")), 17))
 
 
 def bound_words(op: Op, threshold: float, column: Column) -> str:
@@ -55,6 +60,8 @@ def bound_words(op: Op, threshold: float, column: Column) -> str:
 
 def condition_words(condition: Condition, schema: Schema, brief: bool = False) -> str:
     """Such as "age ≤ 54", "sex is female" or "income > 30,000 or missing"."""
+    if condition.pair:
+        return _pair_words(condition, condition.pair, schema)
     column = schema[condition.column]
     name = column.title
     if condition.op in (Op.MISSING, Op.KNOWN):
@@ -62,6 +69,21 @@ def condition_words(condition: Condition, schema: Schema, brief: bool = False) -
     if condition.op in (Op.AT_MOST, Op.ABOVE):
         return f"{name} {_threshold_words(condition, column)}{or_missing(condition.if_missing, column)}"
     return f"{name} {_membership_words(condition, column, brief)}"
+
+
+def _pair_words(condition: Condition, pair: Pair, schema: Schema) -> str:
+    """Such as "Amount > 0.8 × Price", "Amount ≤ 0.8 × Price + 50" or "Debt + Amount > 2000"."""
+    own, other, both = schema[condition.column], schema[pair.other], condition.subject.in_schema(schema)
+    if condition.op in (Op.MISSING, Op.KNOWN):
+        joint, state = ("or", "is missing") if condition.op is Op.MISSING else ("and", "are known")
+        return f"{own.title} {joint} {other.title} {state}"
+    sign, threshold = ">" if condition.op is Op.ABOVE else "≤", condition.threshold
+    if pair.factor < 0 or (pair.factor == 1 and threshold):
+        words = f"{both.title} {sign} {number_in(threshold, both)}"
+    else:
+        offset = f" {'+' if threshold > 0 else '−'} {number_in(abs(threshold), both)}" if threshold else ""
+        words = f"{own.title} {sign} {pair.term(other)}{offset}"
+    return words + or_missing(condition.if_missing, both)
 
 
 def or_missing(if_missing: bool, column: Column) -> str:

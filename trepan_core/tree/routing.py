@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from trepan_core.tables.schema import Column, Schema, as_frame
-from trepan_core.tree.conditions import Condition, Op, Test
+from trepan_core.tree.conditions import Condition, Op, Subject, Test, columns_in
 from trepan_core.tree.nodes import NO, ROOT, YES, Node
 
 _NODE = np.dtype([("first", "i4"), ("last", "i4"), ("m", "i4"), ("no", "i4")])
@@ -20,9 +20,10 @@ _BY_THRESHOLD = -1
 
 def route(nodes: Sequence[Node], schema: Schema, rows: Any) -> np.ndarray:
     """The position in `nodes` of the leaf that each row reaches."""
-    if _is_encoded(rows, schema):
+    conditions = _conditions(nodes)
+    if _is_encoded(rows, schema) and not any(condition.pair for condition in conditions):
         return route_encoded(nodes, schema, rows, schema.names)
-    names = list(dict.fromkeys(condition.column for condition in _conditions(nodes)))
+    names = columns_in(conditions)
     return route_encoded(nodes, schema, schema.encode(rows, names), names)
 
 
@@ -39,14 +40,14 @@ def route_encoded(
 ) -> np.ndarray:
     """The same for `schema.encode(rows, names)`, which many trees can share."""
     conditions = _conditions(nodes)
-    places = {name: index for index, name in enumerate(names)}
+    values, places = _with_differences(values, names, conditions)
     flat = np.empty(len(conditions), _CONDITION)
     members: list[bool] = []
     for index, condition in enumerate(conditions):
         own = _members(condition, schema[condition.column])
         flat[index] = (
             np.inf if condition.op in (Op.KNOWN, Op.MISSING) else condition.threshold,
-            places[condition.column],
+            places[condition.subject],
             len(members) if own else _BY_THRESHOLD,
             condition.op in (Op.ABOVE, Op.NOT_ONE_OF, Op.MISSING),
             condition.if_missing,
@@ -55,6 +56,20 @@ def route_encoded(
     # A float32 14.8 must meet "≤ 14.8".
     flat["threshold"] = flat["threshold"].astype(values.dtype)
     return _descend(values, _flat_nodes(nodes), flat, np.array(members, bool))
+
+
+def _with_differences(
+    values: np.ndarray, names: Sequence[str], conditions: Sequence[Condition]
+) -> tuple[np.ndarray, dict[Subject, int]]:
+    """A further column for each pair, and where each subject is."""
+    cells = dict(zip(names, values.T, strict=True))
+    pairs = {
+        one.subject: one.pair.difference(cells[one.column], cells[one.pair.other])
+        for one in conditions
+        if one.pair
+    }
+    places = {subject: index for index, subject in enumerate([*map(Subject, names), *pairs])}
+    return np.array([*cells.values(), *pairs.values()]).T if pairs else values, places
 
 
 def _conditions(nodes: Sequence[Node]) -> list[Condition]:

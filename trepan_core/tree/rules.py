@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -16,9 +16,11 @@ from trepan_core.tree.condition_text import (
     heading,
     inline_words,
     is_flag,
+    number_in,
     plain_words,
+    shortened,
 )
-from trepan_core.tree.conditions import Condition, Test
+from trepan_core.tree.conditions import Condition, Subject, Test
 from trepan_core.tree.nodes import Node
 from trepan_core.tree.spans import Span
 
@@ -39,11 +41,11 @@ class Rule:
     @classmethod
     def of(cls, tests: list[Test], schema: Schema) -> Self:
         """The tests on the way to a node, with nothing said twice."""
-        spans: dict[str, Span] = {}
+        spans: dict[Subject, Span] = {}
         # A span can settle part of an m-of-n test, whose remaining conditions may then all be required.
         while required := [condition for test in tests if test.m == test.n for condition in test.conditions]:
             for condition in required:
-                spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(
+                spans[condition.subject] = spans.get(condition.subject, Span(condition.subject)).meeting(
                     condition
                 )
             unsettled = (_unsettled(test, spans) for test in tests if test.m < test.n)
@@ -86,11 +88,11 @@ def bracketed(words: str) -> str:
     return f"({words})" if _CHOICE.search(words) else words
 
 
-def _unsettled(test: Test, spans: dict[str, Span]) -> Test:
+def _unsettled(test: Test, spans: dict[Subject, Span]) -> Test:
     """The test without the conditions that the spans already decide."""
     m, rest = test.m, []
     for condition in test.conditions:
-        span = spans.get(condition.column)
+        span = spans.get(condition.subject)
         if span and span.rules_out(condition.negated()):
             m -= 1
         elif not (span and span.rules_out(condition)):
@@ -124,15 +126,32 @@ def reasons(answer: str, tests: list[Test], cells: dict[str, Any], schema: Schem
 
 def facts_about(conditions: Iterable[Condition], cells: dict[str, Any], schema: Schema) -> list[str]:
     """One for each column on which the row meets some of the conditions."""
-    spans: dict[str, Span] = {}
-    for condition in (one for one in conditions if one.holds(cells[one.column])):
-        spans[condition.column] = spans.get(condition.column, Span(condition.column)).meeting(condition)
-    return [_fact(span, cells[name], schema) for name, span in spans.items()]
+    spans: dict[Subject, Span] = {}
+    for condition in (one for one in conditions if one.holds(one.subject.cell_in(cells))):
+        spans[condition.subject] = spans.get(condition.subject, Span(condition.subject)).meeting(condition)
+    return [
+        _pair_fact(span, cells, schema) if pair else _fact(span, cells[name], schema)
+        for (name, pair), span in spans.items()
+    ]
+
+
+def _pair_fact(span: Span, cells: dict[str, Any], schema: Schema) -> str:
+    """Such as "Amount is 900 with Price 1000 (Amount > 0.8 × Price)"."""
+    subject, shown = span.subject, dict(cells)
+    if absent := [schema[name].title for name in subject.columns if cells[name] is None]:
+        return f"{absent[0]} is missing"
+    for name in subject.columns:
+        shorter = (shown | {name: short} for short in shortened(cells[name]))
+        shown = next((row for row in shorter if span.above < subject.cell_in(row) <= span.at_most), shown)
+    own, other = (schema[name] for name in subject.columns)
+    rule = replace(span, may_be_missing=False).words(schema)
+    first, second = (number_in(shown[one.name], one) for one in (own, other))
+    return f"{own.title} is {first} with {other.title} {second} ({rule})"
 
 
 def _fact(span: Span, cell: Any, schema: Schema) -> str:
     """The row's own value, and what about it mattered."""
-    column = schema[span.column]
+    column = span.subject.in_schema(schema)
     name = column.title
     if pd.isna(cell):
         return f"{name} is missing"

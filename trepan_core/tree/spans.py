@@ -6,12 +6,12 @@ from typing import Self
 
 from trepan_core.tables.schema import Category, Column, Schema
 from trepan_core.tree.condition_text import bound_words, condition_words, number_in, or_missing
-from trepan_core.tree.conditions import Condition, Op
+from trepan_core.tree.conditions import Condition, Op, Subject
 
 
 @dataclass(frozen=True)
 class Span:
-    column: str
+    subject: Subject
     above: float = -inf
     at_most: float = inf
     only: tuple[Category, ...] | None = None
@@ -50,10 +50,12 @@ class Span:
         return [bound_words(op, bound, column) for op, bound in sides if isfinite(bound)]
 
     def words(self, schema: Schema, brief: bool = False) -> str:
-        column = schema[self.column]
+        column = self.subject.in_schema(schema)
         name = column.title
+        if not (self.may_be_known or self.may_be_missing):
+            return f"{name} has no possible value"
         if not self.may_be_known:
-            return f"{name} is missing" if self.may_be_missing else f"{name} has no possible value"
+            return condition_words(Condition(self.subject.column, Op.MISSING, pair=self.subject.pair), schema)
         if -inf < self.above and self.at_most < inf:
             between = (
                 f"{name} is {' and '.join(self.bounds(column))}"
@@ -66,15 +68,16 @@ class Span:
     @property
     def condition(self) -> Condition:
         """Of two bounds, only the lower."""
-        return replace(self._as_condition(), if_missing=self.may_be_missing)
+        return replace(self._as_condition(), if_missing=self.may_be_missing, pair=self.subject.pair)
 
     def _as_condition(self) -> Condition:
+        column = self.subject.column
         if self.only:
-            return Condition(self.column, Op.ONE_OF, categories=self.only)
+            return Condition(column, Op.ONE_OF, categories=self.only)
         if self.without:
-            return Condition(self.column, Op.NOT_ONE_OF, categories=self.without)
+            return Condition(column, Op.NOT_ONE_OF, categories=self.without)
         if self.above > -inf:
-            return Condition(self.column, Op.ABOVE, self.above)
+            return Condition(column, Op.ABOVE, self.above)
         if self.at_most < inf:
-            return Condition(self.column, Op.AT_MOST, self.at_most)
-        return Condition(self.column, Op.KNOWN)
+            return Condition(column, Op.AT_MOST, self.at_most)
+        return Condition(column, Op.KNOWN)

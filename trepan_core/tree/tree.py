@@ -15,7 +15,7 @@ from trepan_core.tables.schema import Category, Schema
 from trepan_core.targets import Classes, Target
 from trepan_core.targets.scores import Score
 from trepan_core.tree.condition_text import footnotes
-from trepan_core.tree.conditions import Test
+from trepan_core.tree.conditions import Test, columns_in
 from trepan_core.tree.nodes import NO, ROOT, YES, Node
 from trepan_core.tree.rules import Rule, Trace, cells_of, reasons
 from trepan_core.tree.wording import Wording
@@ -81,8 +81,8 @@ class Tree:
 
     @property
     def n_items(self) -> int:
-        """What there is to read: each condition, and each further category that one names."""
-        return sum(max(1, len(condition.categories)) for test in self.tests for condition in test.conditions)
+        """What there is to read: each condition, and each further category or column that one names."""
+        return sum(condition.n_items for test in self.tests for condition in test.conditions)
 
     @property
     def is_list(self) -> bool:
@@ -100,7 +100,7 @@ class Tree:
 
     @property
     def tested_columns(self) -> list[str]:
-        return list(dict.fromkeys(condition.column for test in self.tests for condition in test.conditions))
+        return columns_in(condition for test in self.tests for condition in test.conditions)
 
     @property
     def footnotes(self) -> list[str]:
@@ -168,7 +168,7 @@ class Tree:
         """Follow one row: a dict, a Series, a list of values or a table of one row."""
         cells, node, met = cells_of(row, self.schema, self.tested_columns), self.root, {}
         while node.test:
-            met[node.path] = tuple(one.holds(cells[one.column]) for one in node.test.conditions)
+            met[node.path] = tuple(one.holds(one.subject.cell_in(cells)) for one in node.test.conditions)
             node = self[node.path + (YES if sum(met[node.path]) >= node.test.m else NO)]
         return Trace(cells, met, node)
 

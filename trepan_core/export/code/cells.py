@@ -35,6 +35,8 @@ def float32_exception(condition: Condition, column: Column) -> float | None:
 
     The tree reads a float32 14.8 as 14.8, which meets "≤ 14.8", but code is handed it as 14.800000190734863.
     """
+    if condition.pair:  # Its rounding takes care of that.
+        return None
     widened, as_read = _through_float32(condition.threshold)
     differs = condition.holds(widened) != condition.holds(as_read)
     return widened if differs and _may_be_float32(column) else None

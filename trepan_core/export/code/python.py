@@ -84,6 +84,14 @@ def on_or_after(value, limit, text_format=None, if_missing=False):
     return if_missing if is_missing(value) else not before(value, limit, text_format)
 """
 
+_FOR_PAIRS = """
+
+def difference(first, factor, second, decimals):
+    # Rounded, or 7 - 0.7 * 10 would not be 0.
+    first, second = number(first), number(second)
+    return None if is_missing(first) or is_missing(second) else round(first - factor * second, decimals)
+"""
+
 _DATE_FUNCTIONS = {Op.AT_MOST: "before", Op.ABOVE: "on_or_after"}
 _FUNCTIONS = {
     Op.AT_MOST: "at_most",
@@ -99,9 +107,10 @@ def to_python(tree: Tree) -> str:
     # Not on the second line, where a name with "coding:" in it would set the file's encoding.
     note = f"\n# {tree.target.note}\n" if tree.target.note else ""
     body = "\n".join(_lines(chain_of(tree), tree.schema, "    "))
-    if any(tree.schema[name].dates for name in tree.tested_columns):
-        return _MODULE.format(note=note, imports="\nfrom datetime import datetime\n", body=body) + _FOR_DATES
-    return _MODULE.format(note=note, imports="", body=body)
+    has_dates = any(tree.schema[name].dates for name in tree.tested_columns)
+    has_pairs = any(condition.pair for test in tree.tests for condition in test.conditions)
+    module = _MODULE.format(note=note, imports="\nfrom datetime import datetime\n" * has_dates, body=body)
+    return module + _FOR_DATES * has_dates + _FOR_PAIRS * has_pairs
 
 
 def _lines(chain: Chain, schema: Schema, indent: str) -> Iterator[str]:
@@ -121,6 +130,8 @@ def _test(test: Test, schema: Schema, indent: str) -> str:
 
 def _condition(condition: Condition, column: Column) -> str:
     condition, cell = as_written(condition, column), f"row[{column.name!r}]"
+    if pair := condition.pair:
+        cell = f"difference({cell}, {pair.factor!r}, row[{pair.other!r}], {pair.decimals})"
     function = _FUNCTIONS[condition.op]
     arguments: list[object]
     keywords: dict[str, object] = {}

@@ -73,7 +73,7 @@ class _Writer:
 
     def _test(self, test: Test, indent: str) -> str:
         conditions = [
-            condition_sql(self.identifiers[one.column], one, self.schema[one.column], self.dialect)
+            condition_sql(self.identifiers, one, self.schema[one.column], self.dialect)
             for one in test.conditions
         ]
         if test.m in (1, test.n):

@@ -1,6 +1,8 @@
 """One condition in SQL. Nothing is ever negated around it, so a NULL result counts as false."""
 
 import re
+from collections.abc import Mapping
+from decimal import Decimal
 
 from trepan_core.export.code.cells import as_written, float32_exception
 from trepan_core.export.code.dialects import STANDARD, Dialect
@@ -13,14 +15,23 @@ from trepan_core.tree import Condition, Op
 _NUMERAL = re.compile(r"-?[0-9]+(\.0*)?")
 
 
-def condition_sql(cell: str, condition: Condition, column: Column, dialect: Dialect) -> str:
-    """`cell` is the column's identifier."""
-    condition = as_written(condition, column)
+def condition_sql(
+    identifiers: Mapping[str, str], condition: Condition, column: Column, dialect: Dialect
+) -> str:
+    condition, cell = as_written(condition, column), identifiers[column.name]
+    if pair := condition.pair:
+        own, other = (cast(identifiers[name], "DOUBLE", dialect) for name in condition.subject.columns)
+        factor = "" if abs(pair.factor) == 1 else f"{literal(abs(pair.factor), dialect)} * "
+        cell = f"({own} {'-' if pair.factor > 0 else '+'} {factor}{other})"
     match condition.op:
         case Op.MISSING:
             return f"{cell} IS NULL"
         case Op.KNOWN:
             return f"{cell} IS NOT NULL"
+        case Op.AT_MOST | Op.ABOVE if pair:
+            # Databases round each in their own way, and half a step on the threshold does the same.
+            limit = Decimal(repr(condition.threshold)) + Decimal(5).scaleb(-pair.decimals - 1)
+            comparison = f"{cell} {condition.op} {literal(float(limit), dialect)}"
         case Op.AT_MOST | Op.ABOVE if column.dates:
             comparison = date_comparison(cell, condition, column.dates, dialect)
         case Op.AT_MOST | Op.ABOVE:

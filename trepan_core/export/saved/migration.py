@@ -19,6 +19,8 @@ def _from_1(value: Any) -> Any:
         }
     if "schema" in fields or "max_nodes" in fields:
         fields["shape"] = "tree"
+    if "max_nodes" in fields:
+        fields["pairs"] = False
     return fields | {"kind": "share"} if "hits" in fields else fields
 
 

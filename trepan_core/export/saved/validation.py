@@ -163,6 +163,10 @@ def _fits(condition: Condition, schema: Schema) -> bool:
     if condition.column not in schema.positions:
         return False
     column = schema[condition.column]
+    if pair := condition.pair:
+        are_numbers = pair.other in schema.positions and column.kind == schema[pair.other].kind == "number"
+        if not (are_numbers and pair.other != column.name and pair.factor and abs(pair.decimals) < 100):
+            return False
     if condition.op in (Op.ONE_OF, Op.NOT_ONE_OF):
         return bool(condition.categories) and set(condition.categories) <= set(column.categories)
     if column.dates:

@@ -4,8 +4,10 @@ from threading import Event
 
 import numpy as np
 
+from trepan_core.binning.bins import Layout
 from trepan_core.binning.masks import MaskTest, Region
 from trepan_core.growth.refined.calibration import synthetic_trust
+from trepan_core.growth.refined.pairing import Pairing
 from trepan_core.growth.refined.pricing import item_price, least_price
 from trepan_core.growth.refined.proposal import propose
 from trepan_core.growth.refined.refinement import Refinement
@@ -20,6 +22,7 @@ from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
 
 _SEARCHED_ROWS = 4_000
+_PAIRING_ROUNDS = 3
 _EXPECTED_LOSS = 0.3
 """Of a single leaf's. It sets the price of an item until there is a tree."""
 
@@ -31,8 +34,8 @@ class Refined:
         self._evidence, self._settings, self._rng = evidence, settings, rng
         self._sampler = NearbySampler(evidence, rng)
         # A number rises by degrees, and graded tests follow it markedly better.
-        may_grade = evidence.target.kind == "numbers" and settings.max_conditions > SHORT_TEST
-        self._layout = evidence.bins.layout._replace(may_grade=may_grade)
+        self._may_grade = evidence.target.kind == "numbers" and settings.max_conditions > SHORT_TEST
+        self._pairing = Pairing(evidence, rng) if settings.pairs else None
         self._price = least_price(evidence)
 
     def prepare(self) -> None:
@@ -54,14 +57,28 @@ class Refined:
         evidence, most_rows = self._evidence, max(_SEARCHED_ROWS, self._settings.min_examples_per_node)
         kept, costs = thin(np.arange(len(rows)), evidence.costs(rows), most_rows, self._rng.random())
         search = SplitSearch(evidence.target, evidence.binned, evidence.answers, rows[kept], costs)
-        return propose(search, self._layout, most_conditions, self._price)
+        test = propose(search, self._layout, most_conditions, self._price)
+        if test and self._pairing:
+            preferences = search.target.preferences(search.statistics, search.passes(test))
+            if self._pairing.for_test(test, search.rows, preferences, self._price):
+                search.binned = evidence.binned
+                return propose(search, self._layout, most_conditions, self._price)
+        return test
+
+    def pair_up(self, tree: Subtree | None = None) -> None:
+        """Offer the pairs that a tree would gain by, or else a first test, if pairs are wanted."""
+        if self._pairing and tree:
+            self._pairing.for_tree(tree, self._price_in(tree))
+        elif self._pairing:
+            self.best_test((), self._evidence.everywhere, SHORT_TEST)
 
     def finish(self, tree: Subtree, cancel: Event) -> Subtree:
         if isinstance(tree, Leaf):
             return tree
         evidence = self._evidence
-        polish_thresholds(evidence, tree, least_price(evidence))
-        tree = self._refinement(tree).search(tree, cancel)
+        for _ in range(_PAIRING_ROUNDS if self._pairing and self._pairing.has_columns else 1):
+            self.pair_up(tree)
+            tree = self._refinement(tree).search(tree, cancel)
         if cancel.is_set():
             return tree
         tree = tidied(tree, evidence, self.top_up)
@@ -69,6 +86,10 @@ class Refined:
         tree = self._refinement(tree).settle(tree)
         tree = tidied(tree, evidence, self.top_up, self._settings.min_examples_per_node)
         return tidied(tree, evidence, may_turn=True)
+
+    @property
+    def _layout(self) -> Layout:
+        return self._evidence.bins.layout._replace(may_grade=self._may_grade)
 
     def _price_in(self, tree: Subtree, share_left: float = 1.0) -> float:
         evidence = self._evidence

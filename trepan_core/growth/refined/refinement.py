@@ -17,7 +17,7 @@ from trepan_core.settings import Settings
 
 _BATCH = 2
 """Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
-_REGROWTHS = {"classes": 16, "numbers": 16}
+_REGROWTHS = {"classes": 24, "numbers": 28}
 _MOST_REGROWTHS = 128
 _LARGEST_REGROWN = 16
 _OTHER_COLUMNS = 48

@@ -24,6 +24,7 @@ def best_conjunction(
     offset: float,
     sizes: np.ndarray,
     is_category: np.ndarray,
+    surcharges: np.ndarray,
 ) -> int:
     """Improve the first n `masks` in place, using any of the others, and return the new n.
 
@@ -38,7 +39,7 @@ def best_conjunction(
         rows, weights = thin(rows[:count], weights, most_rows[turn], offset)
         for place in range(len(rows)):
             weights[place] = weights[place] if stakes[rows[place]] > 0 else -weights[place]
-        n = _climb(binned, rows, weights, masks, n, price, sizes, is_category)
+        n = _climb(binned, rows, weights, masks, n, price, sizes, is_category, surcharges)
     return n
 
 
@@ -52,6 +53,7 @@ def _climb(
     price: float,
     sizes: np.ndarray,
     is_category: np.ndarray,
+    surcharges: np.ndarray,
 ) -> int:
     most = len(masks)
     histograms, totals = np.empty((most + 1, len(sizes), WIDTH), np.float32), np.empty(most + 1)
@@ -59,12 +61,13 @@ def _climb(
         _fill(histograms[: n + 1], totals, binned, rows, stakes, masks[:n])
         best, best_slot, best_column, best_bits = _NOTHING if n else -np.inf, -1, 0, 0
         for slot in range(min(n + 1, most)):
-            freed = price * _items(masks[slot, 1], is_category[masks[slot, 0]]) if slot < n else 0.0
+            own = masks[slot, 0]
+            freed = price * (_items(masks[slot, 1], is_category[own]) + surcharges[own]) if slot < n else 0.0
             if slot < n and n > 1 and totals[slot] - totals[n] + freed > best:
                 best, best_slot, best_bits = totals[slot] - totals[n] + freed, slot, 0
             taken = taken_columns(masks[:n], slot, is_category, True)
             gain, column, bits = best_condition(
-                histograms[slot], taken, False, price, MOST_CATEGORIES, sizes, is_category
+                histograms[slot], taken, False, price, MOST_CATEGORIES, sizes, is_category, surcharges
             )
             is_new = slot == n or column != masks[slot, 0] or bits != masks[slot, 1]
             if column >= 0 and is_new and gain - price - totals[n] + freed > best:

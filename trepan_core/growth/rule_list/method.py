@@ -5,7 +5,6 @@ from threading import Event
 
 import numpy as np
 
-from trepan_core.binning.bins import Layout
 from trepan_core.binning.masks import Mask, MaskTest
 from trepan_core.growth.refined.method import Refined
 from trepan_core.growth.refined.moves import Moves
@@ -30,8 +29,12 @@ _SURCHARGE = 2
 def find_list(evidence: Evidence, settings: Settings, rng: np.random.Generator, cancel: Event) -> Subtree:
     refined = Refined(evidence, settings, rng)
     refined.prepare()
-    moves = _moves(evidence, settings, rng)
-    rules = _searched(moves, evidence, settings, cancel)
+    refined.pair_up()
+    rules = _searched(moves := _moves(evidence, settings, rng), evidence, settings, cancel)
+    if settings.pairs and rules.rules:
+        refined.pair_up(rules.as_tree())
+        paired = _searched(moves := _moves(evidence, settings, rng), evidence, settings, cancel)
+        rules = min(rules, paired, key=moves.cost)
     if cancel.is_set() or not rules.rules:
         return rules.as_tree()
     tree, price = (
@@ -62,7 +65,7 @@ def _searched(moves: ListMoves, evidence: Evidence, settings: Settings, cancel: 
     objective = Objective(
         whole.target, np.ascontiguousarray(whole.binned[:, columns]), whole.answers, whole.costs
     )
-    layout = Layout(moves.layout.sizes[columns], moves.layout.is_category[columns])
+    layout = moves.layout.take(columns)
     found = best_list(
         replace(moves, objective=objective, layout=layout),
         (settings.max_nodes - 1) // 2,

@@ -146,6 +146,7 @@ class ListMoves:
             self.rng.random(),
             layout.sizes,
             layout.is_category,
+            layout.surcharges,
         )
         return MaskTest(n, tuple(Mask(*mask) for mask in masks[:n].tolist()))
 

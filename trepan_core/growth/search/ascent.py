@@ -37,11 +37,10 @@ def ascend(
     stakes = preferences.astype(np.float32)
     columns = shortlist(test, binned, rows, stakes, layout)
     masks = np.zeros((max(most, test.n) + 1, 2), np.int64)
-    masks[: test.n] = test.masks
+    masks[: test.n] = test.as_array()
     masks[: test.n, 0] = np.searchsorted(columns, masks[: test.n, 0])
     bins, ramps = gather(binned, rows, columns), _ramps(tuple(softness))
-    shortlisted = layout.sizes[columns], layout.is_category[columns], layout.may_grade
-    m, n = climb(bins, stakes, masks, test.m, test.n, most, price, ramps, *shortlisted)
+    m, n = climb(bins, stakes, masks, test.m, test.n, most, price, ramps, *layout.take(columns))
     return MaskTest(m, tuple(Mask(int(columns[place]), bits) for place, bits in masks[:n].tolist()))
 
 
@@ -81,6 +80,7 @@ def climb(
     ramps: np.ndarray,
     sizes: np.ndarray,
     is_category: np.ndarray,
+    surcharges: np.ndarray,
     may_grade: bool,
 ) -> tuple[int, int]:
     """Replace, drop or add one condition at a time in the first n `masks`, and return the new m and n."""
@@ -113,7 +113,7 @@ def climb(
                     taken = taken_columns(masks[:n], slot, is_category, may_grade or not is_counting)
                     _fill(histogram, binned, preferences, met, held[slot], credit)
                     gain, column, bits = best_condition(
-                        histogram, taken, is_counting, price, ANY_NUMBER, sizes, is_category
+                        histogram, taken, is_counting, price, ANY_NUMBER, sizes, is_category, surcharges
                     )
                     value = without + gain - price - (counting if is_counting else plain)
                     if column >= 0 and value > best:

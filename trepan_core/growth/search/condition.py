@@ -20,13 +20,16 @@ def best_condition(
     most_categories: int,
     sizes: np.ndarray,
     is_category: np.ndarray,
+    surcharges: np.ndarray,
 ) -> tuple[float, int, int]:
-    """Its sum less the price of further categories, its column and its bits; column -1 if there is none."""
+    """Its sum less the price of further items, its column and its bits; column -1 if there is none."""
     best, best_column, best_bits = -np.inf, -1, 0
     for column in range(len(sizes)):
         size, sums = sizes[column], histogram[column]
         if size == 0 or taken[column] == FULL:
             continue
+        # Each sum of this column is held against the best so far plus its surcharge.
+        best += price * surcharges[column]
         # "or missing" must pay for its words too.
         missing = max(sums[MISSING] - price / 2, 0.0)
         missing_bit = int(missing > 0) << MISSING
@@ -54,6 +57,7 @@ def best_condition(
                 for gain, bits in (below, low), (known - below, KNOWN_BINS ^ low):
                     if gain + missing > best and may_join(bits, taken[column], occupied, is_counting):
                         best, best_column, best_bits = gain + missing, column, bits | missing_bit
+        best -= price * surcharges[column]
     return best, best_column, best_bits
 
 

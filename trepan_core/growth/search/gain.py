@@ -35,7 +35,7 @@ class SplitSearch:
     def extended(self, test: MaskTest, m: int, layout: Layout) -> tuple[float, MaskTest]:
         """The best m-of-(n + 1) test that adds a condition to this one, and its gain; 0 if there is none."""
         met = test.met(self.binned, self.rows) if test.n else np.zeros(len(self.rows), np.int8)
-        masks, is_counting = np.array(test.masks, np.int64).reshape(-1, 2), 1 < m <= test.n
+        masks, is_counting = test.as_array(), 1 < m <= test.n
         if not may_stay(masks, -1, is_counting):
             return 0.0, test
         # Only rows one condition short of m can change sides, so one histogram scores every candidate.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from trepan_core.binning.bins import KNOWN_BINS, MISSING, OTHER, Layout
-from trepan_core.binning.masks import Mask, MaskTest
+from trepan_core.binning.masks import Mask, MaskTest, occupied_bins
 from trepan_core.growth.search.compatibility import may_stay
 from trepan_core.growth.search.tree import Fork, Subtree
 
@@ -16,7 +16,8 @@ COUNTING = 1.0
 def reading_cost(test: MaskTest, layout: Layout) -> float:
     """In items."""
     further = sum(max(named_bins(mask, layout).bit_count() - 1, 0) for mask in test.masks)
-    return test.n + further + COUNTING * test.is_counting
+    surcharge = sum(layout.surcharges.item(mask.column) for mask in test.masks)
+    return test.n + further + surcharge + COUNTING * test.is_counting
 
 
 def total_reading_cost(node: Subtree, layout: Layout) -> float:
@@ -29,7 +30,7 @@ def total_reading_cost(node: Subtree, layout: Layout) -> float:
 
 
 def is_readable(test: MaskTest) -> bool:
-    return may_stay(np.array(test.masks, np.int64), -1, test.is_counting)
+    return may_stay(test.as_array(), -1, test.is_counting)
 
 
 def named_bins(mask: Mask, layout: Layout) -> int:
@@ -56,7 +57,7 @@ def shortest(mask: Mask, layout: Layout, binned: np.ndarray, rows: np.ndarray) -
     is_category = layout.is_category[mask.column]
     if not is_category and not mask.bits >> MISSING & 1:
         return mask
-    present = sum(1 << int(bin) for bin in np.flatnonzero(np.bincount(binned[rows, mask.column])))
+    present = occupied_bins(binned, rows, mask.column)
     missing = mask.bits & present & (1 << MISSING)
     if not is_category:
         return Mask(mask.column, mask.bits & KNOWN_BINS | missing)

@@ -25,8 +25,8 @@ def polish_thresholds(evidence: Evidence, tree: Subtree, price: float) -> None:
         below, above, bins = cut + 1, cut + 2, np.ascontiguousarray(evidence.binned[:, column])
         beside = np.flatnonzero((bins == below) | (bins == above))
         rows = beside[np.array([end.startswith(paths) for end in ends])[leaves[beside]]]
-        rows = rows[np.argsort(evidence.values[rows, column], kind="stable")]
-        values = evidence.values[rows, column]
+        rows = rows[np.argsort(evidence.values_of(column, rows), kind="stable")]
+        values = evidence.values_of(column, rows)
         both_ways = np.tile(evidence.binned[rows], (2, 1))
         both_ways[:, column] = np.repeat([below, above], len(rows))
         reached = leaves_reached(tree, ends, both_ways).reshape(2, -1)
@@ -64,7 +64,7 @@ def _best_threshold(
     evidence: Evidence, column: int, cut: int, values: np.ndarray, gains: np.ndarray, price: float
 ) -> float:
     """`gains` holds what each of the sorted values gains by falling below the threshold."""
-    coding, thresholds = evidence.coding.columns[column], evidence.bins.thresholds[column]
+    coding, thresholds = evidence.coding_of(column), evidence.bins.thresholds[column]
     totals = np.append(0, gains.cumsum())
     low, high = (
         thresholds[cut - 1] if cut else coding.column.low,

@@ -12,6 +12,8 @@ from trepan_core.growth.search.tree import Fork, Leaf, Subtree
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.tree import Condition, Op, Stop, Test
 
+_FEW_ROWS = 1_000
+
 TopUp = Callable[[Region, np.ndarray], np.ndarray]
 
 
@@ -46,13 +48,13 @@ def tidied(
 
 def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:
     """The same division of a node's rows, without what is redundant or implied by the path to the node."""
-    held = [MaskTest(1, (mask,)).met(evidence.binned, rows) for mask in test.masks]
-    met = np.sum(held, axis=0, dtype=np.int8)
-    passes = met >= test.m
-    for index, own in enumerate(held):
-        for m in test.m, test.m - 1:
-            if 1 <= m < test.n and np.array_equal(met - own >= m, passes):
-                return tidy(MaskTest(m, test.masks[:index] + test.masks[index + 1 :]), evidence, rows)
+    shorter = test.shorter()
+    # A few of the rows rule out nearly all of them.
+    for some in rows[:: len(rows) // _FEW_ROWS + 1], rows:
+        passes = test.passes(evidence.binned, some) if shorter else None
+        shorter = [one for one in shorter if np.array_equal(one.passes(evidence.binned, some), passes)]
+    if shorter:
+        return tidy(shorter[0], evidence, rows)
     return MaskTest(
         test.m,
         tuple(sorted(shortest(mask, evidence.bins.layout, evidence.binned, rows) for mask in test.masks)),
@@ -75,12 +77,13 @@ def as_test(test: MaskTest, bins: Bins) -> Test:
 
 
 def _as_condition(mask: Mask, bins: Bins) -> Condition:
-    column = bins.schema.columns[mask.column]
+    column = bins.schema.columns[paired.own if (paired := bins.pairs.get(mask.column)) else mask.column]
+    pair = paired.pair if paired else None
     known, if_missing = mask.bits & KNOWN_BINS, bool(mask.bits >> MISSING & 1)
     if not known:
-        return Condition(column.name, Op.MISSING)
+        return Condition(column.name, Op.MISSING, pair=pair)
     if known == KNOWN_BINS:
-        return Condition(column.name, Op.KNOWN)
+        return Condition(column.name, Op.KNOWN, pair=pair)
     if column.kind == "category":
         if known >> OTHER & 1:
             return _as_condition(Mask(mask.column, EVERY_BIN ^ mask.bits), bins).negated()
@@ -92,5 +95,5 @@ def _as_condition(mask: Mask, bins: Bins) -> Condition:
         return Condition(column.name, Op.ONE_OF, categories=named, if_missing=if_missing)
     threshold = float(bins.thresholds[mask.column, mask.cut])
     return Condition(
-        column.name, Op.AT_MOST if known >> 1 & 1 else Op.ABOVE, threshold, if_missing=if_missing
+        column.name, Op.AT_MOST if known >> 1 & 1 else Op.ABOVE, threshold, if_missing=if_missing, pair=pair
     )

@@ -54,7 +54,7 @@ class Segment:
 
     @property
     def n_items(self) -> int:
-        return sum(max(1, len(condition.categories)) for condition in self.conditions)
+        return sum(condition.n_items for condition in self.conditions)
 
     @property
     def claim(self) -> str:

@@ -102,7 +102,6 @@ class Scan:
         balance = max(1.0, -stakes[stakes < 0].sum() / (stakes[stakes > 0].sum() or 1.0))
         tilts = np.geomspace(balance, 1, len(_ROWS_BY_TURN))[-1 if start.n else 0 :]
         most_rows = _ROWS_BY_TURN[-len(tilts) :].clip(max=max(1_000, _MOST_CELLS // self.binned.shape[1]))
-        sizes, is_category, _ = self.layout
         n = best_conjunction(
             self.binned,
             stakes,
@@ -112,8 +111,7 @@ class Scan:
             tilts,
             most_rows,
             self.rng.random(),
-            sizes,
-            is_category,
+            *self.layout[:3],
         )
         return MaskTest(n, tuple(Mask(*mask) for mask in masks[:n].tolist()))
 
