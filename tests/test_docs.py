@@ -1,9 +1,8 @@
 """Every Python snippet in the docs runs, page by page, beside the heart demo's files."""
 
 import re
+import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -17,12 +16,12 @@ def snippets(page):
 
 
 @pytest.mark.parametrize("page", filter(snippets, PAGES))
-def test_the_snippets_run(page, demos, tmp_path):
+def test_the_snippets_run(page, demos, tmp_path, monkeypatch):
     for path in demos.glob("heart.*"):
         shutil.copy(path, tmp_path)
     (tmp_path / "page.py").write_text("\n".join(snippets(page)), encoding="utf-8")
-    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path("page.py")  # The snippets hold their own assertions, and any error fails the test.
 
 
 @pytest.mark.parametrize("page", PAGES)

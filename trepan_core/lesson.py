@@ -15,6 +15,7 @@ COLUMNS = ("sun", "water")
 CLASSES = ("thrives", "wilts")
 EXTENT = 10.0
 N_REAL, N_HELD_OUT = 60, 2_000
+_FINE = 250
 
 Margin = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """A model, as a function of the two columns that is positive where the plant thrives."""
@@ -42,7 +43,8 @@ class Lesson:
 
 
 def lesson(model: str, settings: Settings) -> Lesson:
-    margin, settings = MODELS[model], replace(settings, method="paper")
+    """By the paper method, which draws rows leaf by leaf, unless pairs are wanted."""
+    margin, settings = MODELS[model], replace(settings, method="refined" if settings.pairs else "paper")
     asked = []
 
     def recording_model(rows: pd.DataFrame) -> np.ndarray:
@@ -60,9 +62,11 @@ def lesson(model: str, settings: Settings) -> Lesson:
 def regions(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The map cut at every threshold: the edges across, the edges up, and the leaves as [up, across]."""
     conditions = [condition for test in tree.tests for condition in test.conditions]
+    # A slanting line is followed on a fine grid.
+    grid = np.linspace(0, EXTENT, _FINE + 1 if any(one.pair for one in conditions) else 2)
     across, up = (
         np.unique(
-            np.clip([0, EXTENT, *(one.threshold for one in conditions if one.column == name)], 0, EXTENT)
+            np.clip([*grid, *(one.threshold for one in conditions if one.subject == (name, None))], 0, EXTENT)
         )
         for name in COLUMNS
     )

@@ -25,7 +25,13 @@ STAGES = {
     "4. Split or stop": "If the model gives one answer nearly everywhere in the leaf, it stays a leaf. "
     "Otherwise it splits in two, and we pick again.",
 }
-DEFAULTS = {"lesson_model": "Wave", "lesson_nodes": 15, "lesson_examples": 500, "lesson_conditions": 3}
+DEFAULTS = {
+    "lesson_model": "Wave",
+    "lesson_nodes": 15,
+    "lesson_examples": 500,
+    "lesson_conditions": 3,
+    "lesson_pairs": False,
+}
 LESSONS: dict[str, tuple[dict[str, Any], str]] = {
     "1. Why ask the model": (
         {"lesson_examples": 0},
@@ -35,7 +41,11 @@ LESSONS: dict[str, tuple[dict[str, Any], str]] = {
         {"lesson_model": "Slope", "lesson_nodes": 3},
         "One test of “at least 2 of these 3” cuts a staircase. Now raise MAX\\_NODES.",
     ),
-    "3. Fewer nodes": (
+    "3. A slope in one condition": (
+        {"lesson_model": "Slope", "lesson_nodes": 3, "lesson_pairs": True},
+        "A condition on two columns follows the slope. Switch that off to see the staircase.",
+    ),
+    "4. Fewer nodes": (
         {"lesson_model": "Corner", "lesson_conditions": 1},
         "With one condition in a test, the corner takes five nodes. Now allow two, and it takes three.",
     ),
@@ -45,8 +55,10 @@ LESSONS: dict[str, tuple[dict[str, Any], str]] = {
 
 # No visitor's data is in a lesson, so a class can share them.
 @st.cache_resource(max_entries=64, show_spinner=False, validate=lambda job: job.problem is None)
-def lesson_job(model: str, max_nodes: int, min_examples: int, max_conditions: int) -> Job[Lesson]:
-    return Job(lambda _: lesson(model, Settings(max_nodes, min_examples, max_conditions)))
+def lesson_job(
+    model: str, max_nodes: int, min_examples: int, max_conditions: int, pairs: bool
+) -> Job[Lesson]:
+    return Job(lambda _: lesson(model, Settings(max_nodes, min_examples, max_conditions, pairs=pairs)))
 
 
 def tied(key: str) -> dict[str, Any]:
@@ -77,9 +89,9 @@ with examples_box.container(gap=None):
     st.caption("At 0, deep splits rest on a handful of real rows. Queries fill the gaps.")
 with conditions_box.container(gap=None):
     conditions = st.slider(f"{SETTINGS['max_conditions'].label} · m of n", 1, 5, **tied("lesson_conditions"))
-    st.caption("One cuts straight across. “At least 2 of these 3” cuts a staircase: try Slope.")
+    pairs = st.toggle(SETTINGS["pairs"].label, help=SETTINGS["pairs"].help, **tied("lesson_pairs"))
 
-recipe = model, max_nodes, examples, conditions
+recipe = model, max_nodes, examples, conditions, pairs
 result = outcome(lesson_job(*recipe), "Growing")
 
 

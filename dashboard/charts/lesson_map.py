@@ -21,7 +21,14 @@ def lesson_map(lesson: Lesson, step: int, selected: str | None) -> go.Figure:
     shades = [[0, _COLOURS[CLASSES[0]]], [1, _COLOURS[CLASSES[1]]]]
     traces = [
         go.Heatmap(
-            x=across, y=up, z=answers, zmin=0, zmax=1, colorscale=shades, opacity=0.2, showscale=False
+            x=across,
+            y=up,
+            z=answers.astype(np.int8),
+            zmin=0,
+            zmax=1,
+            colorscale=shades,
+            opacity=0.2,
+            showscale=False,
         ),
         _borders(across, up, leaves, name="Leaves", line={"color": NEUTRAL, "width": 1}),
         _boundary(lesson),

@@ -32,6 +32,7 @@ def _compile() -> None:
         assert study is not None
         for method in SETTINGS["method"].choices:
             study.explain(max_nodes=5, min_examples_per_node=300, method=method)
+        study.explain(max_nodes=3, min_examples_per_node=30, pairs=True)
         study.why(study.growth.rows[:1], min_examples_per_node=0)
     finally:
         compiled.set()

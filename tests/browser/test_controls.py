@@ -63,7 +63,7 @@ def test_the_lessons_work_in_order(visitor, page):
 
     visitor.go_to("Learn")
     visitor.click("1. Why ask the model")
-    expect(visitor.tree).to_have_attribute("data-run", "('Wave', 15, 0, 3)")
+    expect(visitor.tree).to_have_attribute("data-run", "('Wave', 15, 0, 3, False)")
     visitor.click("Last step")
     visitor.sees("60 of them for growth")
     ends_with(7)
@@ -72,9 +72,12 @@ def test_the_lessons_work_in_order(visitor, page):
     expect(visitor.tree).to_contain_text("At least 2 of these 3")
     ends_with(3)
 
-    visitor.click("3. Fewer nodes")
+    visitor.click("3. A slope")
+    expect(visitor.tree).to_contain_text("0.8 × sun + 1")
+
+    visitor.click("4. Fewer nodes")
     ends_with(5)
     visitor.slide("lesson_conditions", (1, 2, 3, 4, 5), 2)
-    expect(visitor.tree).to_have_attribute("data-run", "('Corner', 15, 500, 2)")
+    expect(visitor.tree).to_have_attribute("data-run", "('Corner', 15, 500, 2, False)")
     visitor.sees("Finish with")
     ends_with(3)

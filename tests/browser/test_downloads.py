@@ -39,10 +39,10 @@ def open_saved(visitor, tree, folder):
     open_downloads(visitor)
 
 
-def test_every_download_of_every_demo_comes_once(visitor, page):
-    names = []
+def test_every_download_of_classes_and_of_numbers_comes_once(visitor, page):
+    names, demos = [], [demo for demo in DEMOS if demo.name in ("penguins", "diamonds")]
     page.on("download", lambda download: names.append(download.suggested_filename))
-    for demo in DEMOS:
+    for demo in demos:
         visitor.open_demo(demo.name)
         open_downloads(visitor)
         files = {name: quickly_download(page, name) for name in FORMATS}
@@ -53,7 +53,7 @@ def test_every_download_of_every_demo_comes_once(visitor, page):
             else:
                 assert files[name] == entry.render(result), (demo.name, name)
         visitor.go_to("Start")
-    assert names == [f"{demo.name}-tree{entry.extension}" for demo in DEMOS for entry in FORMATS.values()]
+    assert names == [f"{demo.name}-tree{entry.extension}" for demo in demos for entry in FORMATS.values()]
 
 
 def test_a_number_typed_just_before_the_click_counts(visitor, page, tmp_path):

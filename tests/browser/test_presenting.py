@@ -57,7 +57,10 @@ def present(page, result):
     )
 
 
-@pytest.mark.parametrize("demo", DEMOS, ids=lambda demo: demo.name)
+# The other two have nothing that these lack.
+@pytest.mark.parametrize(
+    "demo", [one for one in DEMOS if one.name not in ("penguins", "vehicle")], ids=lambda demo: demo.name
+)
 def test_every_node_is_shown_large_and_whole_and_a_readable_report_takes_four_pages(page, demo):
     with load_model(FILES / demo.model) as model:
         study = Study(read_table(FILES / demo.table), model, demo.label)

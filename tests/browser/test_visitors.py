@@ -125,6 +125,11 @@ def look_at_everything(visitor):
     }.items():
         visitor.open_tab(tab)
         visitor.sees(text)
+    visitor.go_to("Audit")
+    visitor.open_tab("Whom does it treat differently?")
+    visitor.page.get_by_role("combobox", name="Groups by").click()
+    visitor.page.get_by_role("option").first.click()
+    visitor.sees("fair or lawful")
     visitor.go_to("Learn")
     visitor.click("Last step")
 

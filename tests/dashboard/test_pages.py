@@ -11,6 +11,7 @@ TABS = {
     "grow": ("comparison", ["Fidelity against size", "Pinned runs", "Sweep both settings"]),
     "explore": ("explore_view", ["All rules", "Rows at this node", "Tree"]),
     "trust": ("trust_view", ["Fidelity", "Rule by rule", "Where they differ", "Stability", "Download"]),
+    "audit": ("audit_view", ["Where is it wrong?"]),
 }
 QUICK = Settings(max_nodes=5, min_examples_per_node=0)
 

@@ -162,7 +162,7 @@ def test_the_ascent_ends_where_no_condition_on_a_new_number_helps(seed):
         rng.normal(size=120).astype(np.float32),
         np.zeros((3, 2), np.int64),
     )
-    n = best_conjunction(binned, stakes, masks, 0, 0.0, np.ones(3), np.full(3, 999), 0.5, *LAYOUT[:2])
+    n = best_conjunction(binned, stakes, masks, 0, 0.0, np.ones(3), np.full(3, 999), 0.5, *LAYOUT[:3])
     found = tuple(Mask(*mask) for mask in masks[:n].tolist())
 
     def value(masks):

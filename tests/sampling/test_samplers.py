@@ -88,13 +88,13 @@ def test_nearby_rows_keep_linear_relations_and_point_masses():
     assert not np.isin(drawn[:, 0], a).mean() > 0.05
 
 
-@pytest.mark.parametrize("sampler", [IndependentSampler, NearbySampler])
-def test_a_top_up_stays_in_its_region_and_leaves_its_reach_alone(sampler):
+@pytest.mark.parametrize(("sampler", "n_rows"), [(IndependentSampler, 500), (NearbySampler, 1_500)])
+def test_a_top_up_stays_in_its_region_and_leaves_its_reach_alone(sampler, n_rows):
     evidence = naive.evidence_of(naive.mixed_rows(200), naive.mixed_model)
     test = MaskTest(2, (Mask(0, 2**12 - 2), Mask(1, 2**12 - 2), Mask(2, 0b100)))
     real = np.flatnonzero(naive.passes(evidence.binned, test))
     rows = sampler(evidence, np.random.default_rng(0)).top_up((test,), real, 500)
-    assert len(rows) == 500
+    assert len(rows) == n_rows
     assert np.array_equal(np.flatnonzero(naive.passes(evidence.binned, test)), np.sort(rows))
     assert evidence.weights[rows].sum() == pytest.approx(len(real) / 200)
     assert evidence.weights.sum() == pytest.approx(1)

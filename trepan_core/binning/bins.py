@@ -1,6 +1,6 @@
 """Each column cut into at most 63 bins, so that any condition is a column and a bit mask."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -99,28 +99,27 @@ class Bins:
         )
         for index, bin_of_code in self._bin_of_code.items():
             binned[:, index] = bin_of_code[np.fmin(values[:, index], len(bin_of_code) - 1).astype(np.intp)]
-        return np.hstack([binned, self.of_pairs(values, [*self.pairs])]) if self.pairs else binned
+        if self.pairs:
+            binned = np.pad(binned, ((0, 0), (0, len(self.pairs))))
+            self.fill_pairs(binned, values, [place for place in self.pairs if self.layout.sizes[place]])
+        return binned
 
-    def of_pairs(self, values: np.ndarray, places: list[int]) -> np.ndarray:
-        """One that is out of use is not worked out."""
-        binned = np.zeros((len(places), len(values)), np.uint8)
-        for bins, place in zip(binned, places, strict=True):
-            if self.layout.sizes[place]:
-                differences = self.pairs[place].values_in(values)[:, None]
-                bins[:] = bin_numbers(differences, self.thresholds[place : place + 1], np.zeros(1, np.intp))[
-                    :, 0
-                ]
-        return binned.T
+    def fill_pairs(self, binned: np.ndarray, values: np.ndarray, places: Iterable[int]) -> None:
+        for place in places:
+            differences, only = self.pairs[place].values_in(values)[:, None], np.zeros(1, np.intp)
+            binned[:, place] = bin_numbers(differences, self.thresholds[place : place + 1], only)[:, 0]
 
     def add_pair(self, column: PairColumn, cuts: np.ndarray, surcharge: float) -> int:
-        place, (sizes, is_category, surcharges, _) = len(self.thresholds), self.layout
-        self.thresholds = np.vstack(
-            [self.thresholds, np.pad(cuts, (0, WIDTH - len(cuts)), constant_values=np.inf)]
+        """It takes the place of one that is out of use, if there is one."""
+        place = next((place for place in self.pairs if not self.layout.sizes[place]), len(self.thresholds))
+        more = (0, int(place == len(self.thresholds)))
+        self.thresholds = np.pad(self.thresholds, (more, (0, 0)))
+        sizes, is_category, surcharges = (
+            np.append(one, np.zeros(more[1], one.dtype)) for one in self.layout[:3]
         )
-        self.layout = Layout(
-            np.append(sizes, len(cuts) + 2), np.append(is_category, False), np.append(surcharges, surcharge)
-        )
-        self.pairs[place] = column
+        self.thresholds[place] = np.inf
+        self.thresholds[place, : len(cuts)], sizes[place], surcharges[place] = cuts, len(cuts) + 2, surcharge
+        self.layout, self.pairs[place] = Layout(sizes, is_category, surcharges), column
         return place
 
 

@@ -89,5 +89,5 @@ def count_met(binned: np.ndarray, rows: np.ndarray, masks: np.ndarray) -> np.nda
 def occupied_bins(binned: np.ndarray, rows: np.ndarray, column: int) -> int:
     bits = 0
     for row in rows:
-        bits |= 1 << np.int64(binned[row, column])
+        bits |= 1 << int(binned[row, column])
     return bits

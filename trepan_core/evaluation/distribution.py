@@ -1,4 +1,4 @@
-"""How one column's values are spread among some rows, by the model's answer."""
+"""How the values of one column, or two, are spread among some rows, by the model's answer."""
 
 from dataclasses import dataclass
 
@@ -7,9 +7,12 @@ import numpy as np
 from trepan_core.evaluation.cases import Cases
 from trepan_core.tables.dates import DAY
 from trepan_core.tables.schema import Category, Column
+from trepan_core.tables.subsets import sample_of
+from trepan_core.tree.conditions import Subject
 
 MOST_BINS = 24
 MOST_CATEGORIES = 8
+MOST_POINTS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,3 +59,25 @@ def _edges(values: np.ndarray, column: Column, cut: float | None) -> np.ndarray:
         anchor = (np.floor(round(anchor / step, 6)) + 0.5) * step
     first, last = np.ceil((low - anchor) / width - 1 - 1e-9), np.ceil((high - anchor) / width + 1e-9)
     return anchor + width * np.arange(first, last + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """The two columns of a pair, in some of the rows that have both."""
+
+    up: Column
+    across: Column
+    points: np.ndarray
+    """For each row, its values up and across."""
+    labels: np.ndarray
+    n_left_out: int
+
+
+def scatter(cases: Cases, subject: Subject) -> Scatter:
+    schema = cases.tree.schema
+    values = schema.encode(cases.rows, subject.columns)
+    is_known = np.isfinite(values).all(axis=1)
+    some = sample_of(np.flatnonzero(is_known), MOST_POINTS)
+    labels = cases.tree.target.labels(cases.model_answers[some])
+    up, across = (schema[name] for name in subject.columns)
+    return Scatter(up, across, values[some], labels, int((~is_known).sum()))

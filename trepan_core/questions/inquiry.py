@@ -36,7 +36,7 @@ from trepan_core.tree.wording import Wording
 
 INQUIRY_SETTINGS = (
     *("threshold", "positive", "probability_of"),
-    *("exclude", "categorical", "min_examples_per_node", "random_state"),
+    *("exclude", "categorical", "min_examples_per_node", "random_state", "pairs"),
 )
 """The others only shape a tree."""
 _EXAMPLES_PER_NODE = 400
@@ -158,7 +158,9 @@ class Inquiry:
         floor = min(self._settings.min_examples_per_node * 2 // 5, _EXAMPLES_PER_NODE)
         settings = replace(self._settings, min_examples_per_node=floor, max_conditions=1)
         evidence = Evidence(self._growth, self._oracle, settings)  # Its own, as other threads read ours.
-        Refined(evidence, settings, np.random.default_rng(settings.random_state)).prepare()
+        method = Refined(evidence, settings, np.random.default_rng(settings.random_state))
+        method.prepare()
+        method.pair_up()
         return Reasons(evidence, self._held_out)
 
     @cached_property

@@ -27,6 +27,8 @@ class Candidate(NamedTuple):
     masks: tuple[Mask, ...]
     mass: float
     agreement: float
+    length: float
+    """Its conditions, and what a pair costs besides."""
 
     @property
     def suffices(self) -> bool:
@@ -34,7 +36,7 @@ class Candidate(NamedTuple):
 
     @property
     def worth(self) -> tuple[bool, float]:
-        width = float(np.log(self.mass * _LENGTH ** len(self.masks) + 1e-12))
+        width = float(np.log(self.mass * _LENGTH**self.length + 1e-12))
         return self.suffices, width if self.suffices else self.agreement + _LAST_RESORT * width
 
 
@@ -83,8 +85,14 @@ class Sufficiency:
         weights = self.weights[rows := self._rows(masks)]
         mass = float(weights.sum())
         return Candidate(
-            masks, mass, assured(float(weights[self.agrees[rows]].sum()), mass, self._row_weight)
+            masks,
+            mass,
+            assured(float(weights[self.agrees[rows]].sum()), mass, self._row_weight),
+            self._length(masks),
         )
+
+    def _length(self, masks: tuple[Mask, ...]) -> float:
+        return len(masks) + sum(self.layout.surcharges.item(mask.column) for mask in masks)
 
     def _longer(self, masks: tuple[Mask, ...]) -> list[Candidate]:
         """The few best rules with one more condition."""
@@ -98,6 +106,7 @@ class Sufficiency:
                 (*masks, Mask(column, int(bits[kind, column]))),
                 masses[kind, column],
                 agreements[kind, column],
+                self._length(masks) + 1 + self.layout.surcharges.item(column),
             )
             for kind in range(_KINDS)
             for column in np.argsort(-scores[kind])[: 1 if kind == _WIDEST else _BEAM].tolist()

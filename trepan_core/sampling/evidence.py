@@ -127,8 +127,10 @@ class Evidence:
     ) -> None:
         """Each comes with its thresholds. The `retired` ones may no longer be tested."""
         self.bins.layout = self.bins.layout.without(retired)
-        if places := [self.bins.add_pair(pair, cuts, surcharge) for pair, cuts in pairs]:
-            self.binned = np.hstack([self.binned, self.bins.of_pairs(self.values, places)])
+        places = [self.bins.add_pair(pair, cuts, surcharge) for pair, cuts in pairs]
+        if lacking := len(self.bins.thresholds) - self.binned.shape[1]:
+            self.binned = np.pad(self.binned, ((0, 0), (0, lacking)))
+        self.bins.fill_pairs(self.binned, self.values, places)
 
 
 def _extended(array: np.ndarray, more: np.ndarray) -> np.ndarray:

@@ -10,10 +10,10 @@ from trepan_core.sampling.evidence import Evidence
 from trepan_core.sampling.neighbours import Neighbours
 
 # By the kind of target. A number says more than a class, and varies even among near neighbours.
-_POOL = {"classes": 36, "numbers": 30}
+_POOL = {"classes": 42, "numbers": 30}
 """The root starts with this many times MIN_EXAMPLES_PER_NODE."""
 _NEIGHBOURS = {"classes": 50, "numbers": 15}
-_REAL_WEIGHT = {"classes": 6, "numbers": 10}
+_REAL_WEIGHT = {"classes": 5, "numbers": 10}
 _MOST_POOL_ROWS = 400_000
 _MOST_POOL_CELLS = 12_000_000
 _SPREAD = 2.4

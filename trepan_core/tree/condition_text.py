@@ -78,7 +78,7 @@ def _pair_words(condition: Condition, pair: Pair, schema: Schema) -> str:
         joint, state = ("or", "is missing") if condition.op is Op.MISSING else ("and", "are known")
         return f"{own.title} {joint} {other.title} {state}"
     sign, threshold = ">" if condition.op is Op.ABOVE else "≤", condition.threshold
-    if pair.factor < 0 or (pair.factor == 1 and threshold):
+    if pair.factor < 0 or (pair.factor == 1 and threshold > 0):
         words = f"{both.title} {sign} {number_in(threshold, both)}"
     else:
         offset = f" {'+' if threshold > 0 else '−'} {number_in(abs(threshold), both)}" if threshold else ""

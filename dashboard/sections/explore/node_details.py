@@ -1,17 +1,19 @@
 """All about the selected node."""
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from dashboard.charts.bars import spread
+from dashboard.charts.pair import pair_chart
 from dashboard.escaping import markdown_text
 from dashboard.sections.common.chart import show_chart
 from dashboard.sections.common.figures import evidence_for, in_colour
 from dashboard.sections.common.rules import show_rule
 from trepan_core.evaluation.cases import Cases
-from trepan_core.evaluation.distribution import distribution
+from trepan_core.evaluation.distribution import distribution, scatter
 from trepan_core.phrases import percent
 from trepan_core.result import Explanation
-from trepan_core.tree import Node, Op
+from trepan_core.tree import Condition, Node, Op
 from trepan_core.tree.condition_text import condition_words
 
 _MOST_CLASSES = 5
@@ -53,14 +55,25 @@ def node_distributions(cases: Cases, node: Node) -> None:
     )
     grid = st.grid(3, min_column_width=300, gap=("small", "large"))
     for index, condition in enumerate(test.conditions):
-        has_cut = condition.op in (Op.AT_MOST, Op.ABOVE)
-        values = distribution(cases, condition.column, condition.threshold if has_cut else None)
-        why = "missing or rare" if values.column.kind == "category" else "missing"
-        left_out = f" :gray[· {values.n_left_out:,} {why}]" if values.n_left_out else ""
+        chart, left_out = _pair_view(cases, condition) if condition.pair else _column_view(cases, condition)
+        words = condition_words(condition, tree.schema, brief=True)
         with grid.container(gap="xxsmall"):
-            st.markdown(f"**{markdown_text(condition_words(condition, tree.schema, brief=True))}**{left_out}")
-            show_chart(
-                spread(values, condition, tree.target),
-                f"The values of {values.column.title}",
-                f"spread_{index}",
-            )
+            st.markdown(f"**{markdown_text(words)}**" + f" :gray[· {left_out}]" * bool(left_out))
+            if chart:
+                show_chart(chart, f"The rows here, against the condition {words}", f"spread_{index}")
+
+
+def _column_view(cases: Cases, condition: Condition) -> tuple[go.Figure, str]:
+    """With the rows that it leaves out, in words."""
+    has_cut = condition.op in (Op.AT_MOST, Op.ABOVE)
+    values = distribution(cases, condition.column, condition.threshold if has_cut else None)
+    why = "missing or rare" if values.column.kind == "category" else "missing"
+    return spread(values, condition, cases.tree.target), f"{values.n_left_out:,} {why}" * bool(
+        values.n_left_out
+    )
+
+
+def _pair_view(cases: Cases, condition: Condition) -> tuple[go.Figure | None, str]:
+    rows = scatter(cases, condition.subject)
+    chart = pair_chart(rows, condition, cases.tree.target) if len(rows.points) else None
+    return chart, f"{rows.n_left_out:,} missing" * bool(rows.n_left_out)

@@ -16,7 +16,7 @@ from trepan_core.tables.schema import Category
 MAX_NODES = (*range(1, 32, 2), 41, 51, 63, 95, 127, 255, 511, 1_023)
 MIN_EXAMPLES = (0, 30, 100, 200, 300, 500, 1_000, 2_000, 3_000, 5_000, 10_000, 30_000, 100_000)
 _SHAPES = {"tree": ":material/account_tree: Tree", "list": ":material/format_list_numbered: List"}
-_SET_BY_PRESETS = ("max_nodes", "min_examples_per_node", "max_conditions")
+_SET_BY_PRESETS = ("max_nodes", "min_examples_per_node", "max_conditions", "pairs")
 
 
 def settings_panel(workspace: Workspace) -> None:
@@ -27,6 +27,11 @@ def settings_panel(workspace: Workspace) -> None:
         return
 
     def change(**values: Any) -> None:
+        # Only the refined method grows lists and pairs.
+        if values.get("pairs") or values.get("shape") == "list":
+            values["method"] = "refined"
+        elif values.get("method") == "paper":
+            values["pairs"] = False
         workspace.grow(replace(workspace.run.settings, **values))
 
     def tied(name: str) -> dict[str, Any]:
@@ -39,7 +44,7 @@ def settings_panel(workspace: Workspace) -> None:
     preset = next((name for name, one in PRESETS.items() if _essentials(one) == _essentials(settings)), None)
     chosen = showing("preset", preset, lambda name: change(**_essentials(PRESETS.get(name, settings))))
     st.segmented_control("Preset", PRESETS, label_visibility="collapsed", width="stretch", **chosen)
-    shape = showing("shape", settings.shape, lambda new: change(shape=new, method=_method_for(new, settings)))
+    shape = showing("shape", settings.shape, lambda new: change(shape=new))
     st.segmented_control(
         "Shape",
         SETTINGS["shape"].choices,
@@ -84,6 +89,7 @@ def settings_panel(workspace: Workspace) -> None:
                 lambda on: change(class_weight="balanced" if on else None),
             )
             st.toggle(SETTINGS["class_weight"].label, **balanced)
+        control("pairs")
         control("max_conditions")
         control("max_total_conditions")
         excluded = showing("exclude", list(settings.exclude), lambda names: change(exclude=names))
@@ -91,10 +97,6 @@ def settings_panel(workspace: Workspace) -> None:
             SETTINGS["exclude"].label, workspace.study.check.features, placeholder="None", **excluded
         )
         control("random_state")
-
-
-def _method_for(shape: str, settings: Settings) -> str:
-    return "refined" if shape == "list" else settings.method
 
 
 def _essentials(settings: Settings) -> dict[str, int]:
@@ -110,6 +112,7 @@ def settings_in_words(settings: Settings) -> str:
         settings.max_total_conditions is not None and f"{settings.max_total_conditions:,} in all",
         "a list" if settings.shape == "list" else f"{settings.method} method",
         settings.exclude and f"without {', '.join(map(str, settings.exclude))}",
+        settings.pairs and "pairs",
         settings.class_weight,
         settings.threshold and f"cut-off {settings.threshold}",
         settings.probability_of is not None and f"probability of {settings.probability_of}",

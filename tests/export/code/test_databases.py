@@ -27,6 +27,7 @@ from tests.tree.test_spellings import CASES, stump
 from trepan_core import TrepanRegressor
 from trepan_core.errors import TrepanError
 from trepan_core.tables.coding import encode_table
+from trepan_core.tables.pairs import Pair
 from trepan_core.targets import Classes
 from trepan_core.tree import Op, Tree
 
@@ -50,6 +51,18 @@ def one_test(rows, op, threshold=0.0, **rest):
     """A tree that says whether the first column meets a condition."""
     nodes = node("", 0, 1, single(rows.columns[0], op, threshold, **rest)), node("y", 1, 1), node("n", 0, 0)
     return Tree(nodes, encode_table(rows)[0].schema, Classes((0, 1)))
+
+
+@pytest.mark.parametrize("kind", ["float64", "float32"])
+@pytest.mark.parametrize("op", [Op.AT_MOST, Op.ABOVE])
+def test_a_pair_on_its_line_falls_as_by_hand(database, op, kind):
+    """As floats, 0.7 × 0.1 is below 0.07, and 0.7 × 3 below 2.1."""
+    rows = pd.DataFrame({"it's": [0.07, 2.1, 2.11, 2.09, None, 1], "b": [0.1, 3, 3, 3, 1, None]}, dtype=kind)
+    pair = Pair.of(*encode_table(rows)[0].schema.columns, 0.7)
+    expected = [1, 1, 0, 1, 1, 1] if op is Op.AT_MOST else [0, 0, 1, 0, 0, 0]
+    tree = one_test(rows, op, pair=pair, if_missing=op is Op.AT_MOST)
+    assert assert_agrees(database, tree, rows) == by_python(tree, rows) == expected
+    assert assert_agrees(database, one_test(rows, Op.MISSING, pair=pair), rows) == [0, 0, 0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("seed", range(8))

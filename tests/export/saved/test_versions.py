@@ -24,7 +24,9 @@ def as_version_1(value):
             {"class_weights": target["weights"]} if "weights" in target else {}
         )
     return {
-        key: item for key, item in old.items() if (key, item) not in (("kind", "share"), ("shape", "tree"))
+        key: item
+        for key, item in old.items()
+        if (key, item) not in (("kind", "share"), ("shape", "tree"), ("pairs", False))
     }
 
 

@@ -15,7 +15,7 @@ from trepan_core.growth.search.tree import Fork, Leaf
 from trepan_core.growth.stopping import is_pure
 from trepan_core.targets import Classes
 
-LAYOUT = Layout(np.array([7, 5, 6, 3, 6]), np.array([False, True, False, False, True]))
+LAYOUT = Layout(np.array([7, 5, 6, 3, 6]), np.array([False, True, False, False, True]), np.zeros(5))
 CLASSES = Classes((0, 1, 2))
 SEEDS = range(12)
 
@@ -92,7 +92,7 @@ def test_the_condition_that_collects_most_is_the_best_of_all(seed):
     rng = np.random.default_rng(seed)
     histogram = (rng.normal(size=(5, WIDTH)) * (np.arange(WIDTH) < LAYOUT.sizes[:, None])).astype(np.float32)
     total, column, bits = best_condition(
-        histogram, np.zeros(5, np.int64), False, 0.0, ANY_NUMBER, *LAYOUT[:2]
+        histogram, np.zeros(5, np.int64), False, 0.0, ANY_NUMBER, *LAYOUT[:3]
     )
 
     def collected(mask):
@@ -128,7 +128,7 @@ def test_ascent_finds_three_of_five_from_one_condition(width):
         range(0, width, width // 5),
     )
     preferences = np.where((binned[:, hidden] == 2).sum(axis=1) >= 3, 1.0, -1.0)
-    layout, is_set = Layout(np.full(width, 3), np.zeros(width, bool)), KNOWN_BINS ^ 2
+    layout, is_set = Layout(np.full(width, 3), np.zeros(width, bool), np.zeros(width)), KNOWN_BINS ^ 2
     found = ascend(
         MaskTest(1, (Mask(0, is_set),)), binned, np.arange(2_000), preferences, layout, 7, 1.0, [SOFT, HARD]
     )
@@ -210,9 +210,17 @@ def test_a_second_bound_must_stand_apart_and_face_the_way_that_suits_the_test():
 def test_each_further_category_must_pay_its_price_and_a_cap_keeps_the_best():
     histogram, free = np.zeros((1, WIDTH), np.float32), np.zeros(1, np.int64)
     histogram[0, 1:8] = -50, 9, 0.5, 7, 5, 3, -50
-    layout = np.array([8]), np.array([True])
+    layout = np.array([8]), np.array([True]), np.zeros(1)
     assert best_condition(histogram, free, False, 1.0, ANY_NUMBER, *layout) == (9 + 6 + 4 + 2, 0, 0b1110100)
     assert best_condition(histogram, free, False, 1.0, 3, *layout) == (9 + 6 + 4, 0, 0b0110100)
+
+
+def test_a_pair_must_beat_one_column_by_its_surcharge():
+    histogram, free = np.zeros((2, WIDTH), np.float32), np.zeros(2, np.int64)
+    histogram[:, 1:3] = (10, -50), (13, -50)
+    layout = np.array([3, 3]), np.zeros(2, bool), np.array([0.0, 2.0])
+    assert best_condition(histogram, free, False, 1.0, ANY_NUMBER, *layout) == (13 - 2, 1, 0b10)
+    assert best_condition(histogram, free, False, 2.0, ANY_NUMBER, *layout) == (10, 0, 0b10)
 
 
 def test_59_unanimous_rows_make_a_leaf_and_58_do_not():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-_BINS, _TRIED = 128, 6
+_COARSE, _FINE, _TRIED = 128, 2_048, 5
 _TURNS = np.tan(np.radians([-24, -14, -8, -4, 0, 4, 8, 14, 24]))
 _PLAIN_ENOUGH = 0.85
 """The share of the best line's gain that a ratio, a difference or a sum must keep to be taken instead."""
@@ -70,7 +70,12 @@ def _best_line(
 ) -> tuple[float, bool, float] | None:
     """Its factor, whether it is a ratio, and its gain."""
     factors = np.append(_two_digits(factors), np.sign(factors[len(factors) // 2]))
-    gains = best_cuts(own, other, factors, stakes) - alone
+    gains = best_cuts(own, other, factors, stakes, _COARSE) - alone
+    if gains.max() <= 0:
+        return None
+    # A line must not win only because one column's bins are coarse.
+    finer = max(best_cuts(one, one, np.zeros(1), stakes, _FINE)[0] for one in (own, other))
+    gains, alone = gains - max(finer - alone, 0), max(finer, alone)
     if gains.max() <= 0:
         return None
     general, plain = (
@@ -82,6 +87,21 @@ def _best_line(
         plain.append((float(ratios[ratio_gains.argmax()]), True, ratio_gains.max()))
     best = max(plain, key=lambda line: line[2])
     return best if best[2] >= _PLAIN_ENOUGH * general[2] else general
+
+
+def sharpened(own: np.ndarray, other: np.ndarray, factor: float, stakes: np.ndarray) -> tuple[float, float]:
+    """The best factor of two digits near this one, and the roundest threshold that is as good as any."""
+    if abs(factor) != 1:
+        factors = np.unique([*_two_digits(factor * np.linspace(0.88, 1.12, 25)), factor])
+        factors = np.array(sorted(factors.tolist(), key=lambda one: float(f"{one:.1g}") != one))
+        factor = float(factors[best_cuts(own, other, factors, stakes, _FINE).round(12).argmax()])
+    is_known = ~np.isnan(own + other)
+    levels, places = np.unique((own - factor * other)[is_known].astype(np.float32), return_inverse=True)
+    below = np.bincount(places, stakes[is_known]).cumsum()
+    at = int(np.maximum(below, below[-1] - below).argmax())
+    low, high = (float(f"{level:.6g}") for level in levels[[at, min(at + 1, len(levels) - 1)]])
+    roundings = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 5))
+    return factor, 0.0 if low <= 0 < high else next((one for one in roundings if low <= one < high), low)
 
 
 def _ratios_near(own: np.ndarray, other: np.ndarray, stakes: np.ndarray) -> np.ndarray:
@@ -102,7 +122,9 @@ def _two_digits(factors: np.ndarray) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def best_cuts(own: np.ndarray, other: np.ndarray, factors: np.ndarray, stakes: np.ndarray) -> np.ndarray:
+def best_cuts(
+    own: np.ndarray, other: np.ndarray, factors: np.ndarray, stakes: np.ndarray, n_bins: int
+) -> np.ndarray:
     """For each factor, the most that one side of a threshold collects of the stakes."""
     gains = np.zeros(len(factors))
     for at in range(len(factors)):
@@ -112,11 +134,11 @@ def best_cuts(own: np.ndarray, other: np.ndarray, factors: np.ndarray, stakes: n
             if one == one:
                 count, total, squares = count + 1, total + one, squares + one * one
         mean = total / max(count, 1)
-        scale = _BINS / 6 / np.sqrt(max(squares / max(count, 1) - mean * mean, 1e-300))
-        sums = np.zeros(_BINS)
+        scale = n_bins / 6 / np.sqrt(max(squares / max(count, 1) - mean * mean, 1e-300))
+        sums = np.zeros(n_bins)
         for row in range(len(stakes)):
             if differences[row] == differences[row]:
-                sums[int(min(max((differences[row] - mean) * scale + _BINS / 2, 0), _BINS - 1))] += stakes[
+                sums[int(min(max((differences[row] - mean) * scale + n_bins / 2, 0), n_bins - 1))] += stakes[
                     row
                 ]
         whole, below = sums.sum(), 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from trepan_core.binning.bins import Layout
 from trepan_core.binning.masks import MaskTest, Region
 from trepan_core.growth.refined.calibration import synthetic_trust
-from trepan_core.growth.refined.pairing import Pairing
+from trepan_core.growth.refined.pairing import Pairing, pairable_columns
 from trepan_core.growth.refined.pricing import item_price, least_price
 from trepan_core.growth.refined.proposal import propose
 from trepan_core.growth.refined.refinement import Refinement
@@ -22,7 +22,7 @@ from trepan_core.sampling.nearby import NearbySampler
 from trepan_core.settings import Settings
 
 _SEARCHED_ROWS = 4_000
-_PAIRING_ROUNDS = 3
+_PAIRING_ROUNDS = 2
 _EXPECTED_LOSS = 0.3
 """Of a single leaf's. It sets the price of an item until there is a tree."""
 
@@ -35,7 +35,8 @@ class Refined:
         self._sampler = NearbySampler(evidence, rng)
         # A number rises by degrees, and graded tests follow it markedly better.
         self._may_grade = evidence.target.kind == "numbers" and settings.max_conditions > SHORT_TEST
-        self._pairing = Pairing(evidence, rng) if settings.pairs else None
+        columns = pairable_columns(evidence) if settings.pairs else []
+        self._pairing = Pairing(evidence, columns, rng) if len(columns) > 1 else None
         self._price = least_price(evidence)
 
     def prepare(self) -> None:
@@ -61,7 +62,7 @@ class Refined:
         if test and self._pairing:
             preferences = search.target.preferences(search.statistics, search.passes(test))
             if self._pairing.for_test(test, search.rows, preferences, self._price):
-                search.binned = evidence.binned
+                search.binned = evidence.binned  # It may have grown wider.
                 return propose(search, self._layout, most_conditions, self._price)
         return test
 
@@ -76,9 +77,14 @@ class Refined:
         if isinstance(tree, Leaf):
             return tree
         evidence = self._evidence
-        for _ in range(_PAIRING_ROUNDS if self._pairing and self._pairing.has_columns else 1):
+        if self._pairing:
+            polish_thresholds(evidence, tree, least_price(evidence))  # or pairs would stand in for them
             self.pair_up(tree)
-            tree = self._refinement(tree).search(tree, cancel)
+        tree = self._refinement(tree).search(tree, cancel)
+        for _ in range(_PAIRING_ROUNDS if self._pairing else 0):
+            if not cancel.is_set():
+                self.pair_up(tree)
+                tree = self._refinement(tree).tuned(tree)
         if cancel.is_set():
             return tree
         tree = tidied(tree, evidence, self.top_up)

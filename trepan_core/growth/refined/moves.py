@@ -7,7 +7,7 @@ import numpy as np
 
 from trepan_core.binning.bins import Layout
 from trepan_core.growth.refined.proposal import propose
-from trepan_core.growth.search.ascent import HARD, SOFT, ascend, thin
+from trepan_core.growth.search.ascent import HARD, ascend, thin
 from trepan_core.growth.search.draft import Draft
 from trepan_core.growth.search.gain import SplitSearch
 from trepan_core.growth.search.items import total_reading_cost
@@ -17,6 +17,7 @@ from trepan_core.growth.search.tree import Fork, Leaf, Subtree, grafted
 _SEARCHED_ROWS = 2_500
 """A search sees a sample of a node's rows; what it finds is then judged on all of them."""
 _SETTLING_ROWS = 20_000
+_SLIGHTLY_SOFT = 0.75
 
 
 class Cut(NamedTuple):
@@ -72,7 +73,7 @@ class Moves:
             self.layout,
             self.most_conditions,
             self.price,
-            (SOFT, HARD) if self.most_conditions > 1 and not settle else (HARD,),
+            (_SLIGHTLY_SOFT, HARD) if self.most_conditions > 1 and not settle else (HARD,),
         )
         if test != node.test:
             node = min(node, Fork(test, node.yes, node.no), key=lambda fork: self.cost(fork, reach))

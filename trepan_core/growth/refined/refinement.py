@@ -17,8 +17,8 @@ from trepan_core.settings import Settings
 
 _BATCH = 2
 """Subtrees regrown side by side. It is fixed, so that the tree does not depend on the number of threads."""
-_REGROWTHS = {"classes": 24, "numbers": 28}
-_MOST_REGROWTHS = 128
+_REGROWTHS = {"classes": 20, "numbers": 28}
+_REGROWTHS_WITH_PAIRS, _MOST_REGROWTHS = 56, 128
 _LARGEST_REGROWN = 16
 _OTHER_COLUMNS = 48
 _PROMOTE = 0.85
@@ -33,6 +33,7 @@ class Refinement:
         self._objective = Objective.of(evidence, rng)
         self._everywhere = self._objective.everywhere
         self._most_leaves = (settings.max_nodes + 1) // 2
+        self._n_regrowths = _REGROWTHS_WITH_PAIRS if settings.pairs else _REGROWTHS[evidence.target.kind]
         self._budget = settings.max_total_conditions
         self._moves = Moves(self._objective, layout, settings.max_conditions, price, rng)
 
@@ -58,8 +59,7 @@ class Refinement:
             for _, fork, _ in self._objective.forks(one, everywhere)
             for mask in fork.test.masks
         }
-        usual = _REGROWTHS[self._objective.target.kind]
-        n_regrowths = min(4 * self._most_leaves, max(usual, self._most_leaves), _MOST_REGROWTHS)
+        n_regrowths = min(4 * self._most_leaves, max(self._n_regrowths, self._most_leaves), _MOST_REGROWTHS)
         with ThreadPoolExecutor(min(_BATCH, config.NUMBA_NUM_THREADS)) as pool:  # type: ignore[attr-defined]
             for batch in range(n_regrowths // _BATCH):
                 if batch % 2 == 0:
@@ -80,6 +80,13 @@ class Refinement:
                 ]
                 for path, regrown in zip(paths, pool.map(_regrown, lanes, subtrees, reaches), strict=True):
                     tree = self._better(tree, grafted(tree, path, regrown))
+        return tree
+
+    def tuned(self, tree: Subtree) -> Subtree:
+        """The same shape with better tests, at a small part of a search's cost."""
+        tree = self._objective.refitted(tree, self._everywhere)
+        for settle in False, True:
+            tree = self._better(tree, self._moves.tune(tree, self._everywhere, settle))
         return tree
 
     def settle(self, tree: Subtree) -> Subtree:

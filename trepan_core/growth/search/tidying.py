@@ -51,8 +51,9 @@ def tidy(test: MaskTest, evidence: Evidence, rows: np.ndarray) -> MaskTest:
     shorter = test.shorter()
     # A few of the rows rule out nearly all of them.
     for some in rows[:: len(rows) // _FEW_ROWS + 1], rows:
-        passes = test.passes(evidence.binned, some) if shorter else None
-        shorter = [one for one in shorter if np.array_equal(one.passes(evidence.binned, some), passes)]
+        if shorter:
+            passes = test.passes(evidence.binned, some)
+            shorter = [one for one in shorter if np.array_equal(one.passes(evidence.binned, some), passes)]
     if shorter:
         return tidy(shorter[0], evidence, rows)
     return MaskTest(
