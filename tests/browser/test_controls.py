@@ -43,7 +43,7 @@ def test_in_the_dark_text_can_be_read_typing_is_kept_and_undo_is_in_sight(server
     picker.click()
     page.keyboard.type("Row 125", delay=30)
     page.keyboard.press("Enter")
-    expect(picker).to_have_attribute("placeholder", re.compile(r"^Row 125\b"))
+    expect(page.get_by_placeholder(re.compile(r"^Row 125\b"))).to_be_visible()
 
     visitor.go_to("Start")
     visitor.upload("table", DEMOS / "heart.csv")

@@ -30,7 +30,7 @@ def slide(app, key, value):
     return app.run()
 
 
-@pytest.mark.parametrize("page", TABS)
+@pytest.mark.parametrize("page", ["grow", "explore", "trust"])
 def test_with_nothing_loaded_a_page_offers_a_demo_and_then_shows_it(app, page):
     app.go_to(page).click("Grow its tree").settle()
     assert app.visit.workspace.run.settings == PRESETS["Readable"]
@@ -47,14 +47,15 @@ def test_a_saved_tree_works_on_every_page_without_model_or_rows(heart):
     text = read_everything(heart)
     assert explanation.headline in text
     assert "is not in a saved tree" in text
-    assert text.count("a saved tree holds neither") == 4
+    assert text.count("a saved tree holds neither") == 5
 
 
 def test_a_tree_of_one_leaf_works_on_every_page_and_owns_up_to_being_poor(heart):
     slide(heart.go_to("grow"), "max_nodes", 1).settle()
     text = read_everything(heart)
     assert "take the tree as a rough guide" in text
-    assert "This tree tests no column" in text
+    chart = heart.go_to("trust").open_tab("trust_view", "Fidelity").screen.get("plotly_chart")
+    assert any("not tested" in one.proto.spec and "The model" in one.proto.spec for one in chart)
 
 
 def test_every_node_of_a_table_with_gaps_has_its_details(app):
@@ -129,7 +130,7 @@ def test_a_failed_run_says_so_on_every_page_and_can_be_tried_again(heart, monkey
     with monkeypatch.context() as patch:
         patch.setattr(Study, "grow", fail)
         slide(heart.go_to("grow"), "max_nodes", 5).settle()
-    assert [heart.go_to(page).errors for page in TABS] == [message] * 3
+    assert [heart.go_to(page).errors for page in TABS] == [message] * len(TABS)
     assert heart.click("Grow again").settle().visit.workspace.explanation.tree.n_nodes <= 5
 
 

@@ -54,7 +54,7 @@ def test_weak_and_unchecked_rules_are_named():
 
 def test_a_reviewer_s_questions_are_answered():
     study = Study(ROWS, lender, max_nodes=5)
-    story = Story(study.explain(), "Loans", stability := study.stability(2), date(2030, 3, 9))
+    story = Story(study.explain(), "Loans", stability := study.stability(2), day=date(2030, 3, 9))
     facts = {name: words for name, words, _ in story.facts}
     assert (story.title, story.byline) == ("Loans", "Model: lender · 9 March 2030")
     assert facts["Checked on"] == "200 rows that the tree never saw."

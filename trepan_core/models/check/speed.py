@@ -38,7 +38,7 @@ def real_rows(affordable: int | None) -> int:
 
 
 def examples_per_node(affordable: int | None) -> int:
-    """Growth asks about some 60 rows for each."""
+    """Growth asks about up to some 60 rows for each."""
     return share_of(affordable, 100)
 
 
