@@ -28,7 +28,7 @@ def pair_chart(rows: Scatter, condition: Condition, target: Target) -> go.Figure
     xaxis, yaxis = (
         {
             "range": ends,
-            "title": {"text": plotly_text(column.title_with_unit), "standoff": 4},
+            "title": {"text": plotly_text(column.title_with_unit), "standoff": 10},
             "showgrid": False,
             "zeroline": False,
         }

@@ -12,11 +12,11 @@ from trepan_core.growth.search.tree import Leaf, Subtree
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.tables.subsets import sample_of
 
-_FOLDS, _LEAVES, _MOST_CONDITIONS = 4, 16, 5
+_LEAVES, _MOST_CONDITIONS = 16, 5
+_FEW_ROWS = 1_000
+"""With fewer real rows a tree is quick but chancy, so there are more folds and a longer look."""
 _REAL_ROWS, _SYNTHETIC_ROWS = 2_000, 4_000
-_STEEPNESS, _LEAST_TRUST = 16, 0.003
-_CLEARLY = 1.0
-"""In standard errors."""
+_STEEPNESS, _LEAST_TRUST = 24, 0.003
 
 
 def synthetic_trust(evidence: Evidence, most_conditions: int, rng: np.random.Generator) -> float:
@@ -40,12 +40,13 @@ def synthetic_trust(evidence: Evidence, most_conditions: int, rng: np.random.Gen
         sample_of(np.arange(evidence.n_real, len(evidence)), _SYNTHETIC_ROWS), _SYNTHETIC_ROWS
     )
     by_synthetic = real.losses(quick_tree(synthetic, synthetic.everywhere)) * real.costs
-    by_real, folds = np.zeros(len(real.costs)), rng.permutation(len(real.costs)) % _FOLDS
-    for fold in range(_FOLDS):
+    n_folds, standard_errors = (8, 2.0) if len(real.costs) < _FEW_ROWS else (4, 1.2)
+    by_real, folds = np.zeros(len(real.costs)), rng.permutation(len(real.costs)) % n_folds
+    for fold in range(n_folds):
         by_real += real.losses(quick_tree(real, folds != fold)) * real.costs * (folds == fold)
         extra = (by_real - by_synthetic)[folds <= fold]
         error = float(np.sqrt(np.square(extra).sum()))
-        if extra.sum() >= _CLEARLY * error:
-            return 1.0  # Most tables end here, after one fold.
-    ratio = (by_real.sum() + error) / (by_synthetic.sum() + error)
-    return float(np.clip(ratio**_STEEPNESS, _LEAST_TRUST, 1))
+        if extra.sum() > standard_errors * error:
+            return 1.0  # Most tables end here, after a fold or two.
+    ratio = (by_real.sum() + error) / (by_synthetic.sum() + error) if error else 1.0
+    return max(min(float(ratio), 1.0) ** _STEEPNESS, _LEAST_TRUST)
