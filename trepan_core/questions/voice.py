@@ -11,6 +11,8 @@ from trepan_core.targets import Classes, Numbers, Target
 from trepan_core.targets.target import Answer
 from trepan_core.tree.condition_text import plain_words
 
+FED_BY_A_GUESS = "This is unconfirmed, as the model is fed by a guess."
+
 
 @dataclass(frozen=True)
 class Voice:
@@ -21,7 +23,7 @@ class Voice:
 
     @property
     def caveat(self) -> str:
-        return "" if self.is_confirmed else " This is unconfirmed, as the model is fed by a guess."
+        return "" if self.is_confirmed else f" {FED_BY_A_GUESS}"
 
     def prediction(self, answer: Any) -> Category:
         """In the model's own terms."""

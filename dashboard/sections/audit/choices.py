@@ -9,10 +9,9 @@ from trepan_core.study import Study
 
 
 def group_choice(workspace: Workspace, study: Study) -> None:
-    check = study.check
     st.selectbox(
         "Groups by",
-        [name for name in check.rows if name not in (check.label, check.predictions)],
+        study.check.other_columns,
         None,
         placeholder="Choose a column",
         label_visibility="collapsed",

@@ -21,7 +21,7 @@ from trepan_core.study import Study
 def other_side(workspace: Workspace, study: Study, explanation: Explanation) -> None:
     give = partial(_give, workspace)
     receive("other", lambda *files: give(Request.of(workspace).other.with_parts(*files)))
-    request, check = Request.of(workspace), study.check
+    request = Request.of(workspace)
 
     def set_option(name: str, value: Any) -> None:
         give(Request.of(workspace).other.with_options(**{name: value}))
@@ -31,7 +31,7 @@ def other_side(workspace: Workspace, study: Study, explanation: Explanation) -> 
         drop_zone("other", "A second model", several=True)
         st.selectbox(
             "Proof: a column of its predictions" if request.other.model else "Or a column of its predictions",
-            [name for name in check.rows if name not in (check.label, check.predictions)],
+            study.check.other_columns,
             None,
             placeholder="None",
             **showing(

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from trepan_core.growth.search.shortlist import centred
+
 _COARSE, _FINE, _TRIED = 128, 2_048, 5
 _TURNS = np.tan(np.radians([-24, -14, -8, -4, 0, 4, 8, 14, 24]))
 _PLAIN_ENOUGH = 0.85
@@ -31,9 +33,9 @@ class Plane:
         weights = np.where(np.isnan(self._values), 0, weights)
         weights /= weights.sum(axis=1, keepdims=True).clip(1e-300)
         known = np.nan_to_num(self._values)
-        centred = (known - (known * weights).sum(axis=1, keepdims=True)) * (weights > 0)
-        self._spreads = np.sqrt((centred**2 * weights).sum(axis=1)).clip(1e-100)
-        self._scores = centred / self._spreads[:, None]
+        deviations = (known - (known * weights).sum(axis=1, keepdims=True)) * (weights > 0)
+        self._spreads = np.sqrt((deviations**2 * weights).sum(axis=1)).clip(1e-100)
+        self._scores = deviations / self._spreads[:, None]
         # Rounded, so that no BLAS or number of threads changes the tree.
         self._covariance = ((self._scores * weights) @ self._scores.T).round(5)
 
@@ -49,7 +51,7 @@ class Plane:
     def _likeliest(self, among: np.ndarray, stakes: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
         """Each pair with the factors to try."""
         weights, covariance = np.zeros(len(among)), self._covariance
-        weights[among] = stakes - np.abs(stakes) * stakes.sum() / np.abs(stakes).sum()
+        weights[among] = centred(stakes)
         pulls, variances = np.einsum("cr,r->c", self._scores, weights), np.diag(covariance)
         slopes = (variances * pulls[:, None] - covariance * pulls) / (
             np.outer(variances, variances) - covariance**2 + 1e-6

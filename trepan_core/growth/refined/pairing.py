@@ -11,7 +11,7 @@ from trepan_core.binning.thresholds import readable_thresholds
 from trepan_core.growth.refined.lines import Line, Plane, sharpened
 from trepan_core.growth.search.ascent import thin
 from trepan_core.growth.search.objective import Objective
-from trepan_core.growth.search.shortlist import best_sums, gather
+from trepan_core.growth.search.shortlist import best_sums, centred, gather
 from trepan_core.growth.search.tree import Fork, Subtree, nodes
 from trepan_core.sampling.evidence import Evidence
 from trepan_core.tables.coding import ColumnCoding
@@ -89,10 +89,8 @@ class Pairing:
     def _telling_columns(self, rows: np.ndarray, stakes: np.ndarray) -> np.ndarray:
         if len(self._numbers) <= _MOST_COLUMNS:
             return self._numbers
-        centred = stakes - np.abs(stakes) * stakes.sum() / np.abs(stakes).sum()
-        return self._numbers[
-            np.argsort(-self._alone(rows, centred, self._numbers), kind="stable")[:_MOST_COLUMNS]
-        ]
+        gains = self._alone(rows, centred(stakes), self._numbers)
+        return self._numbers[np.argsort(-gains, kind="stable")[:_MOST_COLUMNS]]
 
     def _add(self, found: list[Found], retired: Collection[int]) -> bool:
         bins = self._evidence.bins

@@ -39,13 +39,14 @@ class Objective:
         return cls(evidence.target, evidence.binned[rows], evidence.answers[rows], costs)
 
     def sample(self, most: int, rng: np.random.Generator) -> Self:
-        order = rng.permutation(len(self.costs))
-        rows, costs = thin(order, self.costs, most, rng.random())
-        return type(self)(self.target, self.binned[rows], self.answers[rows], costs)
+        return self._thinned(rng.permutation(len(self.costs)), most, rng)
 
     def within(self, reach: np.ndarray, most: int, rng: np.random.Generator) -> Self:
         """About `most` of some rows. Work on a subtree is far quicker on these alone."""
-        rows, costs = thin(np.flatnonzero(reach), self.costs, most, rng.random())
+        return self._thinned(np.flatnonzero(reach), most, rng)
+
+    def _thinned(self, rows: np.ndarray, most: int, rng: np.random.Generator) -> Self:
+        rows, costs = thin(rows, self.costs, most, rng.random())
         return type(self)(self.target, self.binned.take(rows, axis=0), self.answers.take(rows), costs)
 
     def losses(self, node: Subtree) -> np.ndarray:

@@ -19,12 +19,16 @@ def shortlist(
         gains = np.zeros(len(columns))
         # Rows one condition short could be let in, and rows that only just pass could be kept out.
         for on_edge in met == test.m - 1, met == test.m:
-            # Centred, so that a column shows its worth even where no single condition would pay yet.
-            sizes = np.abs(stakes := preferences[on_edge])
-            centred = stakes - sizes * (stakes.sum() / (sizes.sum() or 1))
-            gains += best_sums(gather(binned, rows[on_edge], columns), centred, layout.is_category[columns])
+            stakes = centred(preferences[on_edge])
+            gains += best_sums(gather(binned, rows[on_edge], columns), stakes, layout.is_category[columns])
         columns = columns[np.argsort(-gains, kind="stable")[:_MOST_COLUMNS]]
     return np.array(sorted({*columns.tolist(), *(mask.column for mask in test.masks)}))
+
+
+def centred(stakes: np.ndarray) -> np.ndarray:
+    """They sum to 0, so that a column shows its worth even where no single condition would pay yet."""
+    sizes = np.abs(stakes)
+    return stakes - sizes * (stakes.sum() / (sizes.sum() or 1))
 
 
 @njit(nogil=True, cache=True)

@@ -51,6 +51,11 @@ class ModelCheck:
         return {name: vocabulary.spellings.get(name, ()) for name in categories}
 
     @property
+    def other_columns(self) -> list[str]:
+        """All of the table's but the label and the model's own predictions."""
+        return [name for name in self.rows if name not in (self.label, self.predictions)]
+
+    @property
     def passed(self) -> bool:
         return all(finding.level != "stop" for finding in self.findings)
 

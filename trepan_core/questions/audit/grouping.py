@@ -83,7 +83,7 @@ def spelt_with(rows: AuditRows, name: str) -> list[str]:
 
 def _refuse_unfit(rows: AuditRows, name: str) -> None:
     check = rows.study.check
-    choices = [one for one in check.rows if one not in (check.label, check.predictions)]
+    choices = check.other_columns
     if name not in choices:
         problem = (
             f"{listed([name])} holds answers"

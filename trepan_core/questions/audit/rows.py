@@ -12,6 +12,7 @@ import pandas as pd
 from trepan_core.evaluation.parallel import StudyLike
 from trepan_core.models import ModelCheck
 from trepan_core.models.answers import Answers
+from trepan_core.questions.voice import FED_BY_A_GUESS
 from trepan_core.settings import Settings
 from trepan_core.tables.division import Division
 from trepan_core.tables.schema import Schema, columns_of
@@ -132,7 +133,7 @@ class AuditRows:
         """What holds for every audit of these rows."""
         recipe, n_all = self.study.check.recipe, sum(map(len, self.study.tables))
         notes = {
-            "This is unconfirmed, as the model is fed by a guess.": recipe and not recipe.is_confirmed,
+            FED_BY_A_GUESS: recipe and not recipe.is_confirmed,
             f"The audit takes {len(self):,} of the {n_all:,} rows.": len(self) < n_all,
             self.target.note: self.target.kind == "classes",
         }
